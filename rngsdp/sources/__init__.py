@@ -1,0 +1,1 @@
+"""Where the words come from: generators, files, pipes, programs and Python objects."""
