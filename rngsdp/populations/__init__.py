@@ -1,0 +1,1 @@
+"""Populations of images, behind the one interface in `base`."""

@@ -1,0 +1,30 @@
+"""Orthonormal bases to start from. A basis has a receptive field in each row."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+def orthonormalised(fields: NDArray[Any]) -> NDArray[np.float32]:
+    """Gram-Schmidt, which barely moves rows that are nearly orthonormal already."""
+    q, r = np.linalg.qr(fields.T.astype(np.float64))
+    return np.ascontiguousarray((q * np.copysign(1, np.diag(r))).T, np.float32)
+
+
+def orthonormality_error(fields: NDArray[Any]) -> float:
+    """The largest entry of |B B' - I|; NaN if the fields are not finite."""
+    fields = fields.astype(np.float64)
+    with np.errstate(all="ignore"):
+        return float(np.abs(fields @ fields.T - np.eye(len(fields))).max())
+
+
+def random_basis(pixels: int, rng: np.random.Generator) -> NDArray[np.float32]:
+    return orthonormalised(rng.standard_normal((pixels, pixels)))
+
+
+def leading_eigenfields(images: NDArray[np.float32], count: int) -> NDArray[np.float32]:
+    """Up to `count` directions of most energy in a few images. Those of no energy are arbitrary, so are left out."""
+    energies, mixtures = np.linalg.eigh(images @ images.T)
+    strongest = np.flatnonzero(energies > 1e-4 * energies[-1])[::-1][:count]
+    return orthonormalised(mixtures[:, strongest].T @ images)
