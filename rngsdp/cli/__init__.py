@@ -1,0 +1,87 @@
+"""The `rngsdp` program. Every way of ending gets its exit code here, and every error one line."""
+
+import gc
+import os
+import pkgutil
+import signal
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+from rngsdp.cli.commands import COMMANDS
+from rngsdp.cli.streams import ERROR, INCONCLUSIVE, say
+from rngsdp.errors import RngsdpError
+
+HELP = """Learns what is wrong with a random number generator, then proves it on fresh output.
+
+Exit codes: 0 pass, 1 fail, 2 bad usage or input, 3 inconclusive."""
+
+
+def main() -> None:
+    """Run as the whole process."""
+    gc.set_threshold(200_000)  # Loading numba makes many objects and no garbage.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # A cancelled CI job still gets its reports.
+    code = run(sys.argv[1:])
+    try:
+        sys.stdout.flush()
+    except OSError:  # Already reported. Python would try again on its way out, and exit with 120.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    gc.freeze()  # Spares the last collection its walk through numba.
+    sys.exit(code)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run one command line and return its exit code."""
+    try:
+        code = _dispatch(list(arguments))
+        sys.stdout.flush()
+        return code
+    except KeyboardInterrupt:
+        say("interrupted")
+        return INCONCLUSIVE
+    except RngsdpError as error:
+        say(f"error: {error}")
+    except BrokenPipeError:
+        say("error: the output pipe was closed")
+    except OSError as error:
+        say(f"error: {error}")
+    except (Exception, SystemExit) as error:  # Python's own exit code for a crash, 1, would read as a verdict.
+        if os.environ.get("RNGSDP_DEBUG"):
+            sys.excepthook(*sys.exc_info())
+        say(f"internal error: {type(error).__name__}: {error} (RNGSDP_DEBUG=1 shows the traceback)")
+    return ERROR
+
+
+def _dispatch(arguments: list[str]) -> int:
+    import typer
+
+    def top_level(
+        context: typer.Context,
+        version: Annotated[bool, typer.Option("--version", help="Show the version and exit.")] = False,
+    ) -> None:
+        if version:
+            from importlib import metadata
+
+            print("rngsdp", metadata.version("rngsdp"))
+            raise typer.Exit
+        if context.invoked_subcommand is None:
+            raise RngsdpError("name a command, as in `rngsdp audit --gen lcg`; `rngsdp --help` lists them")
+
+    chosen = next((argument for argument in arguments if not argument.startswith("-")), None)
+    app = typer.Typer(add_completion=False, rich_markup_mode=None, help=HELP)
+    app.callback(invoke_without_command=True)(top_level)
+    for name, entry in COMMANDS.items():
+        target = pkgutil.resolve_name(entry.location) if name == chosen else lambda: None
+        if isinstance(target, typer.Typer):
+            app.add_typer(target, name=name, short_help=entry.summary)
+        else:
+            app.command(name, short_help=entry.summary)(target)
+    command = typer.main.get_command(app)
+    # Not `command.main`, which exits with 1 on a closed pipe and 130 on Ctrl-C.
+    try:
+        with command.make_context("rngsdp", arguments, help_option_names=["-h", "--help"]) as context:
+            return command.invoke(context) or 0
+    except typer.Exit as stop:
+        return stop.exit_code
+    except typer.TyperException as error:
+        raise RngsdpError(error.format_message()) from error
