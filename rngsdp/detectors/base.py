@@ -17,6 +17,11 @@ class Witness(ABC):
     """A lens and a template, both fixed before the block that they score. The false-alarm bound rests on `score`."""
 
     @property
+    def clarity(self) -> float:
+        """How much its description tells. Of the witnesses of one flaw, the report weighs this against evidence."""
+        return 1.0
+
+    @property
     @abstractmethod
     def key(self) -> Hashable:
         """Names the lens. A proposal with the key of a live witness replaces it and inherits its wealth."""

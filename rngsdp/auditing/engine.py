@@ -1,0 +1,195 @@
+"""Reads a stream once. Each block is first scored by the witnesses that exist, and only then learned from."""
+
+import hashlib
+import math
+import pkgutil
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from rngsdp.auditing.blocks import read_blocks
+from rngsdp.auditing.evidence import Evidence, Purse, log10_p
+from rngsdp.auditing.findings import collect_findings
+from rngsdp.auditing.hints import plumbing_hints
+from rngsdp.auditing.intake import Intake
+from rngsdp.auditing.settings import Settings
+from rngsdp.auditing.words import Words
+from rngsdp.auditing.workers import Workers
+from rngsdp.detectors import DETECTORS
+from rngsdp.detectors.base import Detector, Witness
+from rngsdp.detectors.block import Block
+from rngsdp.detectors.saved import load_witness
+from rngsdp.errors import ProducerError, RngsdpError
+from rngsdp.result import AuditResult, DetectorRow, Picture, Verdict
+from rngsdp.sources.base import Source
+
+Progress = Callable[[int, int | None], None]
+
+LEAST_BYTES = 1 << 10
+"""A pass needs this many bytes of counted bits."""
+EXPLAINED = 1 << 11
+"""Searches go on to here even after a failure, because a later witness often explains it better."""
+
+
+def run_audit(source: Source, settings: Settings, progress: Progress | None = None) -> AuditResult:
+    """Learn and prove. Closes the source."""
+    with source:
+        words = Words(Intake(source, settings))
+        names = [name for name in DETECTORS if name in (settings.detectors or DETECTORS)]
+        detectors = [pkgutil.resolve_name(DETECTORS[name].location)(words.layout) for name in names]
+        rows = [Row(Purse(n, 1 / len(names), d.opening()), d) for n, d in zip(names, detectors, strict=True)]
+        return Run(words, rows, settings).complete(progress)
+
+
+def run_witnesses(
+    witnesses: list[dict[str, Any]], source: Source, settings: Settings, progress: Progress | None = None
+) -> AuditResult:
+    """Replay saved witnesses, frozen. Closes the source."""
+    with source:
+        if not witnesses:
+            raise RngsdpError("there is no witness to replay")
+        words = Words(Intake(source, settings))
+        by_detector: dict[str, list[Witness]] = {}
+        for saved in witnesses:
+            name, witness = load_witness(saved, words.layout)
+            by_detector.setdefault(name, []).append(witness)
+        rows = []
+        for name, group in by_detector.items():
+            rows.append(Row(Purse(name, len(group) / len(witnesses), []), replayed=group[0]))
+            rows[-1].purse.hold(group)
+        return Run(words, rows, settings).complete(progress)
+
+
+@dataclass
+class Row:
+    """A detector's part in one audit."""
+
+    purse: Purse
+    detector: Detector | None = None
+    replayed: Witness | None = None
+    images: int = 0
+    rejections: int = 0
+    scored: int = 0
+
+    @property
+    def is_awaited(self) -> bool:
+        return self.detector is not None and self.images < self.detector.awaited
+
+    def rate(self, block: Block, alpha: float) -> None:
+        """Count the fresh images that the witness chosen before this block rejects."""
+        if witness := self.detector.best if self.detector else self.replayed:
+            p_values = witness.p_values(block)
+            self.images += len(p_values)
+            self.rejections += int(np.count_nonzero(p_values <= alpha))
+
+    def learn(self, block: Block) -> None:
+        if self.detector:
+            for account in self.purse.accounts:
+                account.witness.refit()
+            self.purse.admit(self.detector.learn(block), block.stop)
+
+
+class Run:
+    def __init__(self, words: Words, rows: list[Row], settings: Settings) -> None:
+        self.words = words
+        self.rows = rows
+        self.settings = settings
+        self.evidence = Evidence([row.purse for row in rows], settings.false_alarm, settings.allow)
+        self.position = 0
+        self.trace: list[tuple[int, float]] = []
+
+    @property
+    def bytes_read(self) -> int:
+        return self.position * self.words.shrink
+
+    def complete(self, progress: Progress | None) -> AuditResult:
+        started, intake = time.monotonic(), self.words.intake
+        try:
+            with Workers(self.settings.threads, on_exit=intake.abandon) as workers:
+                reason, sound = self._consume(workers, progress)
+            intake.source.close()
+        except KeyboardInterrupt:
+            reason, sound = "interrupted", False
+        except ProducerError as error:
+            reason, sound = str(error), False
+        return self._result(reason, sound, time.monotonic() - started)
+
+    def _consume(self, workers: Workers, progress: Progress | None) -> tuple[str, bool]:
+        """Returns why it stopped, and whether that is an orderly end."""
+        intake, blocks = self.words.intake, read_blocks(self.words)
+        sizes = [size for size in (intake.limit, intake.source.info.size) if size]
+        expected = min(sizes, default=None)
+        block = next(blocks, None)
+        while block:
+            last = bool(intake.ending) or intake.count == expected
+            following = workers.read_ahead(partial(next, blocks, None), len(block.fresh))
+            self._score(block, workers)
+            if progress:
+                progress(self.bytes_read, expected)
+            learners = self.rows
+            if self.evidence.failed and block.stop >= EXPLAINED:
+                learners = [row for row in self.rows if row.is_awaited]
+                if not learners:
+                    return "a flaw was proven", True
+            if not last:
+                workers.run([partial(row.learn, block) for row in learners])
+            block = following()
+        return intake.ending or "the stream ended", not intake.broken
+
+    def _score(self, block: Block, workers: Workers) -> None:
+        accounts = self.evidence.open_bets()
+        # Ratings come first: a witness with memory must not have seen the block that it is rated on.
+        workers.run([partial(row.rate, block, self.settings.alpha) for row in self.rows], len(block.fresh))
+        scores = workers.run([partial(account.witness.score, block) for account in accounts], len(block.fresh))
+        for account, log_e in zip(accounts, scores, strict=True):
+            account.settle(log_e, len(block.fresh))
+        for row in self.rows:
+            row.scored += len(block.fresh) * any(account.detector == row.purse.detector for account in accounts)
+        self.position = block.stop
+        self.evidence.tally(block.stop)
+        if self.evidence.log_total > -math.inf:
+            self.trace.append((self.bytes_read, self.evidence.log_total / math.log(10)))
+
+    def _verdict(self, reason: str, sound: bool) -> tuple[Verdict, str]:
+        if self.evidence.failed:
+            return "fail", reason
+        if not sound:
+            return "inconclusive", reason
+        if self.bytes_read * self.words.bits < LEAST_BYTES * self.words.word:
+            return "inconclusive", f"{reason} before 1 KiB of counted bits" if self.position else "the input was empty"
+        if self.bytes_read < self.settings.min_bytes:
+            return "inconclusive", f"{reason} before the {self.settings.min_bytes} bytes that --min-bytes asks for"
+        return "pass", reason
+
+    def _result(self, reason: str, sound: bool, seconds: float) -> AuditResult:
+        verdict, reason = self._verdict(reason, sound)
+        info, head = self.words.intake.source.info, bytes(self.words.intake.head[: self.bytes_read])
+        return AuditResult(
+            verdict=verdict,
+            reason=reason,
+            source=info,
+            bytes_read=self.bytes_read,
+            sha256=hashlib.sha256(head).hexdigest(),
+            log10_p=log10_p(self.evidence.log_peak),
+            false_alarm=self.settings.false_alarm,
+            detectors=tuple(self._detector_row(row) for row in self.rows),
+            findings=collect_findings(self.evidence, self.words.layout, self.words.shrink),
+            hints=plumbing_hints(head, info) if verdict == "fail" else (),
+            fields=self._fields(),
+            trace=tuple(self.trace),
+            seconds=seconds,
+        )
+
+    def _detector_row(self, row: Row) -> DetectorRow:
+        seen = min(max(row.scored, row.detector.bytes_seen if row.detector else 0), self.position)
+        name, alpha = row.purse.detector, self.settings.alpha
+        return DetectorRow(name, alpha, row.images, row.rejections, seen * self.words.shrink, log10_p(row.purse.log_peak))
+
+    def _fields(self) -> tuple[Picture, ...]:
+        proven = [one for one in self.evidence.accounts if one.detector == "sdp" and one.proven_at is not None]
+        pictures = proven[0].witness.pictures(self.words.layout) if proven else []
+        return tuple(picture for picture in pictures if picture.kind == "field")

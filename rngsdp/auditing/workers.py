@@ -1,0 +1,45 @@
+"""The audit's threads. Tasks share no state and results keep their order, so the count never changes a report."""
+
+import os
+import sys
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from typing import Self, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+T = TypeVar("T")
+
+WORTH_A_THREAD = 1 << 18
+"""On smaller blocks, handing over costs more than scoring or reading."""
+
+
+def available_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+class Workers:
+    def __init__(self, threads: int | None, on_exit: Callable[[], None]) -> None:
+        self.threads = threads or available_cores()
+        self.on_exit = on_exit
+        self.stack = ExitStack()
+
+    def __enter__(self) -> Self:
+        self.stack.enter_context(threadpool_limits(1))  # BLAS rounds differently on each thread count
+        self.pool = self.stack.enter_context(ThreadPoolExecutor(self.threads))
+        self.reader = self.stack.enter_context(ThreadPoolExecutor(1))
+        self.stack.callback(self.on_exit)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stack.close()
+
+    def run(self, tasks: Sequence[Callable[[], T]], size: int = WORTH_A_THREAD) -> list[T]:
+        if self.threads == 1 or size < WORTH_A_THREAD:
+            return [task() for task in tasks]
+        return list(self.pool.map(lambda task: task(), tasks))
+
+    def read_ahead(self, read: Callable[[], T], size: int) -> Callable[[], T]:
+        """Start `read` now if that pays. Its result, or its error, comes out only when it is asked for."""
+        return read if self.threads == 1 or size < WORTH_A_THREAD else self.reader.submit(read).result
