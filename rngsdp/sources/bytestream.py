@@ -1,0 +1,133 @@
+"""Bytes that are read once and never rewound, with a look at what comes next."""
+
+import contextlib
+import io
+import os
+import select
+import stat
+import sys
+from collections.abc import Callable, Generator, Iterable, Iterator
+from pathlib import Path
+from typing import Any, TypeVar
+
+from rngsdp.errors import RngsdpError
+
+T = TypeVar("T")
+Waiting = Generator[None, None, T]
+"""A step that yields None whenever its input is silent, and returns its result. Run it with `yield from`."""
+ReadInto = Callable[[memoryview], int | None]
+"""See `Source.readinto`."""
+
+PATIENCE = 0.2
+"""Seconds that a read waits for a silent pipe."""
+CHUNK = 1 << 18
+PIPE_SIZE = 1 << 20
+
+
+class ByteStream:
+    def __init__(self, readinto: ReadInto, finite: bool = False, size: int | None = None) -> None:
+        self._readinto = readinto
+        self._ahead = bytearray()
+        self._ended = False
+        self._error: RngsdpError | None = None
+        self.finite = finite
+        self.size = size
+
+    def readinto(self, buffer: memoryview) -> int | None:
+        if self._ahead:
+            count = min(len(buffer), len(self._ahead))
+            buffer[:count] = self._ahead[:count]
+            del self._ahead[:count]
+            return count
+        if self._error:
+            raise self._error
+        return 0 if self._ended else self._readinto(buffer)
+
+    def peek(self, size: int) -> Waiting[bytes]:
+        """The next `size` bytes, left unread. Fewer only at the end, or before an error that a read will then meet."""
+        while len(self._ahead) < size and not self._ended:
+            buffer = memoryview(bytearray(size - len(self._ahead)))
+            try:
+                count = self._readinto(buffer)
+            except RngsdpError as error:
+                self._error, count = error, 0
+            if count is None:
+                yield None
+            else:
+                self._ahead += buffer[:count]
+                self._ended = count == 0
+        if self._error and not self._ahead:
+            raise self._error
+        return bytes(self._ahead[:size])
+
+    def raise_pending(self) -> None:
+        """Raise the error that cut a peek short, if one did."""
+        if self._error:
+            raise self._error
+
+    def skip(self, count: int) -> None:
+        """Drop bytes that have been peeked at."""
+        del self._ahead[:count]
+
+    def chunks(self) -> Iterator[bytes | None]:
+        buffer = memoryview(bytearray(CHUNK))
+        while (count := self.readinto(buffer)) != 0:
+            yield None if count is None else bytes(buffer[:count])
+
+
+def from_chunks(chunks: Iterable[Any]) -> ReadInto:
+    """Read from bytes or contiguous arrays, with None among them for silence."""
+    iterator = iter(chunks)
+    rest = memoryview(b"")
+
+    def readinto(buffer: memoryview) -> int | None:
+        nonlocal rest
+        while not rest:
+            try:
+                chunk = next(iterator)
+            except StopIteration:
+                return 0
+            if chunk is None:
+                return None
+            if len(chunk):
+                rest = memoryview(chunk).cast("B")
+        count = min(len(buffer), len(rest))
+        buffer[:count], rest = rest[:count], rest[count:]
+        return count
+
+    return readinto
+
+
+def open_path(path: str) -> io.FileIO:
+    """Unbuffered. "-" is standard input, which stays open afterwards."""
+    try:
+        return io.FileIO(0, closefd=False) if path == "-" else io.FileIO(Path(path))
+    except IsADirectoryError:
+        raise RngsdpError(f"{path} is a folder: name the files in it") from None
+    except OSError as error:
+        raise RngsdpError(f"cannot read {path}: {error.strerror}") from None
+
+
+def from_file(file: io.FileIO) -> ByteStream:
+    """Read a file, a pipe or a device straight into the caller's buffer."""
+    status = os.fstat(file.fileno())
+    regular = stat.S_ISREG(status.st_mode)
+    poller = None
+    if not regular and sys.platform == "linux":
+        import fcntl
+
+        with contextlib.suppress(OSError):  # not a pipe, or past the user's quota
+            fcntl.fcntl(file, fcntl.F_SETPIPE_SZ, PIPE_SIZE)
+    if not regular and hasattr(select, "poll"):
+        poller = select.poll()
+        poller.register(file, select.POLLIN)
+
+    def readinto(buffer: memoryview) -> int | None:
+        if poller and not poller.poll(PATIENCE * 1000):
+            return None
+        try:
+            return file.readinto(buffer)
+        except OSError as error:
+            raise RngsdpError(f"cannot read the input: {error.strerror}") from None
+
+    return ByteStream(readinto, regular, max(0, status.st_size - file.tell()) if regular else None)
