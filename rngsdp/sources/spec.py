@@ -3,6 +3,7 @@
 import builtins
 import os
 import re
+from collections.abc import Collection
 from dataclasses import dataclass, fields
 from typing import Any
 
@@ -19,6 +20,12 @@ STREAM_MODES = {
     "jump": "interleave numpy's jumped streams",
     "advance": "interleave copies of a numpy stream that are 2^64 steps apart",
     "first": "the first output of each of that many consecutive seeds",
+}
+CHOICES: dict[str, Collection[Any]] = {
+    "word": WORDS,
+    "format": FORMATS,
+    "byte_order": BYTE_ORDERS,
+    "stream_mode": STREAM_MODES,
 }
 MAX_STREAMS = 4096
 MAX_PROCESSES = 64
@@ -51,7 +58,7 @@ class SourceSpec:
                 if not hasattr(value, "__index__"):
                     raise RngsdpError(f"--{name} must be an integer, not {value!r}")
                 object.__setattr__(self, name, int(value))
-        for name, choices in dict(word=WORDS, format=FORMATS, byte_order=BYTE_ORDERS, stream_mode=STREAM_MODES).items():
+        for name, choices in CHOICES.items():
             if (value := getattr(self, name)) is not None and value not in choices:
                 raise RngsdpError(f"{_flag(name)} must be one of {', '.join(map(str, choices))}, not {value!r}")
         if self.bits is not None and not 1 <= self.bits <= (self.word or 64):

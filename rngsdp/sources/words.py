@@ -1,8 +1,10 @@
 """What every reader ends in, and the Source that is made of it."""
 
+import contextlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from rngsdp.errors import ProducerError, RngsdpError
 from rngsdp.sources.base import Source, SourceInfo
 from rngsdp.sources.bytestream import ReadInto, Waiting
 
@@ -26,15 +28,24 @@ class WordSource(Source):
         self._opening = opening
         self._close = close
         self._words: Words | None = None
+        self._failure: RngsdpError | None = None
         try:
             self._advance()
+        except ProducerError:
+            pass  # the first read meets it, as any later one would
         except BaseException:
-            close()
+            with contextlib.suppress(ProducerError):
+                close()
             raise
 
     def _advance(self) -> None:
+        if self._failure:
+            raise self._failure
         try:
             next(self._opening)
+        except RngsdpError as error:
+            self._failure = error
+            raise
         except StopIteration as done:
             self._words = words = done.value
             self.info = replace(self.info, reading=words.reading, word=words.word, bits=words.bits, size=words.size)

@@ -11,7 +11,7 @@ from rngsdp.errors import RngsdpError
 @dataclass(frozen=True)
 class Entry:
     factory: str
-    """`module:function`, in this package if it starts with a dot. Takes a seed; returns `draw(count)` or a generator."""
+    """`module:function`, in this package after a dot. Takes a seed; returns `draw(count)` or a generator."""
     word: int
     bits: int
     seeds: range | None
@@ -78,7 +78,8 @@ GENERATORS = {
     "mt19937": Entry("numpy.random:MT19937", 32, 32, _U128, "numpy's Mersenne Twister", _TWISTER),
     "philox": Entry("numpy.random:Philox", 64, 64, _U128,
         "numpy's counter-based Philox 4x64", "Salmon, Moraes, Dror and Shaw (2011), Parallel random numbers"),
-    "sfc64": Entry("numpy.random:SFC64", 64, 64, _U128, "numpy's small fast chaotic generator", "Doty-Humphrey, PractRand"),
+    "sfc64": Entry("numpy.random:SFC64", 64, 64, _U128,
+        "numpy's small fast chaotic generator", "Doty-Humphrey, PractRand"),
     "python": Entry("random:Random", 32, 32, _U128, "Python's random module, a Mersenne Twister", _TWISTER),
     "urandom": Entry("random:SystemRandom", 32, 32, None, "the operating system's generator", "Python os.urandom"),
 }

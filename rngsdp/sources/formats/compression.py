@@ -1,0 +1,59 @@
+"""Compressed bytes look random whatever they hold, so they are unpacked or refused, never audited."""
+
+import re
+import zlib
+from collections.abc import Iterator
+
+from rngsdp.errors import RngsdpError
+from rngsdp.sources.bytestream import CHUNK, ByteStream, from_chunks
+
+GZIP = 16 + zlib.MAX_WBITS
+# Each signature fixes at least 32 bits, so random bytes all but never match.
+OTHERS = {
+    "zip archive (or .xlsx, .npz)": rb"PK\x03\x04.\x00",
+    "bzip2 file": rb"BZh[1-9]1AY&SY",
+    "xz file": rb"\xfd7zXZ\x00",
+    "zstd file": rb"\x28\xb5\x2f\xfd",
+    "7z archive": rb"7z\xbc\xaf\x27\x1c",
+    "tar archive": rb".{257}ustar",
+}
+
+
+def is_gzip(head: bytes, path: str | None) -> bool:
+    """Random bytes have gzip's signature once in 2^24, so the name must agree or the start must unpack."""
+    if not head.startswith(b"\x1f\x8b\x08"):
+        return False
+    try:
+        return (path or "").endswith(".gz") or bool(zlib.decompressobj(GZIP).decompress(head))
+    except zlib.error:
+        return False
+
+
+def refuse_others(head: bytes) -> None:
+    for name, signature in OTHERS.items():
+        if re.match(signature, head, re.DOTALL):
+            raise RngsdpError(f"the input is a {name}: unpack it first, or give --format raw to audit it as it is")
+
+
+def gunzip(stream: ByteStream) -> ByteStream:
+    return ByteStream(from_chunks(_inflate(stream)), stream.finite)
+
+
+def _inflate(stream: ByteStream) -> Iterator[bytes | None]:
+    """As `gzip.open` would, but without blocking on a silent pipe."""
+    member = zlib.decompressobj(GZIP)
+    for data in stream.chunks():
+        if data is None:
+            yield None
+        while data:
+            if member.eof:
+                if not (data := data.lstrip(b"\0")):
+                    break
+                member = zlib.decompressobj(GZIP)
+            try:
+                yield member.decompress(data, CHUNK)
+            except zlib.error as error:
+                raise RngsdpError(f"the gzip data is damaged ({error})") from None
+            data = member.unused_data if member.eof else member.unconsumed_tail
+    if not member.eof:
+        raise RngsdpError("the gzip data is cut short")

@@ -1,0 +1,33 @@
+"""dieharder's text files: `type:`, `count:` and `numbit:` lines, then a number on each line."""
+
+import re
+
+from rngsdp.errors import RngsdpError
+from rngsdp.sources.bytestream import ByteStream, Waiting
+from rngsdp.sources.formats import scanner, text
+from rngsdp.sources.formats.cells import cells
+from rngsdp.sources.numbers.floats import read_floats
+from rngsdp.sources.numbers.integers import read_integers
+from rngsdp.sources.spec import SourceSpec
+from rngsdp.sources.words import Words
+
+BASES = {"d": 10, "i": 10, "u": 10, "o": 8, "x": 16, "X": 16, "b": 2}
+FLOAT_TYPES = ("f", "e", "E", "g")
+
+
+def read(stream: ByteStream, spec: SourceSpec) -> Waiting[Words]:
+    spec.refuse("column", "byte_order", because="a dieharder file has one printed number on each line")
+    head = yield from stream.peek(text.HEAD)
+    found = {name: re.search(rb"(?m)^ *%b:[ \t]*(\w+).*" % name, head) for name in (b"type", b"count", b"numbit")}
+    kind, count, numbit = found.values()
+    if not (kind and numbit and numbit[1].isdigit() and 1 <= int(numbit[1][:9]) <= 64):
+        raise RngsdpError("a dieharder header needs a `type:` line and a `numbit:` line from 1 to 64")
+    end = max(field.end() for field in (kind, count, numbit) if field)
+    stream.skip(end)
+    letter, line, body = kind[1].decode(), head.count(b"\n", 0, end) + 1, cells(stream)
+    what = f"dieharder text of type {letter}"
+    if letter in FLOAT_TYPES:
+        return (yield from read_floats(scanner.floats(body, line), f"{what}: floats", spec))
+    if letter not in BASES:
+        raise RngsdpError(f"dieharder has no type {letter!r}: it has {', '.join([*BASES, *FLOAT_TYPES])}")
+    return (yield from read_integers(scanner.integers(body, line, BASES[letter]), what, spec, int(numbit[1])))

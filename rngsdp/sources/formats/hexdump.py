@@ -1,0 +1,85 @@
+"""The output of xxd and hexdump -C: an offset, a fixed band of hex digits, and text to ignore."""
+
+import re
+from collections.abc import Iterator
+
+from rngsdp.errors import RngsdpError
+from rngsdp.sources.bytestream import CHUNK, ByteStream, Waiting, from_chunks
+from rngsdp.sources.formats import raw, text
+from rngsdp.sources.spec import SourceSpec
+from rngsdp.sources.words import Words
+
+FIRST_LINE = re.compile(rb"(?mi)^[0-9a-f]{7,16}(?:: +((?:[0-9a-f]{2,} ?)+)|  ((?:[0-9a-f]{2} *)+))")
+LONGEST_LINE = 4096
+
+
+def read(stream: ByteStream, spec: SourceSpec) -> Waiting[Words]:
+    head = yield from stream.peek(text.HEAD)
+    if not (first := FIRST_LINE.search(head)):
+        raise RngsdpError("the input has no line as xxd or hexdump -C writes them")
+    group = 1 if first[1] else 2
+    if re.fullmatch(rb"([01]{8} ){6}", first[group]):
+        raise RngsdpError("the input is a dump in binary digits: leave out xxd's -b")
+    band = slice(first.start(group) - first.start(), first.end(group) - first.start())
+    stream.skip(first.start())
+    data = _bytes(stream, band, head.count(b"\n", 0, first.start()) + 1)
+    return (yield from raw.read(ByteStream(from_chunks(data)), spec, "a hex dump of"))
+
+
+def _bytes(stream: ByteStream, band: slice, number: int) -> Iterator[bytes | None]:
+    previous, repeating = b"", False
+    for lines in _lines(stream):
+        if lines is None:
+            yield None
+            continue
+        if not repeating and b"*" not in lines and (data := _decode(lines, band)) is not None:
+            yield data
+            previous = next((line for line in reversed(lines) if line), previous)
+            number += len(lines)
+            continue
+        for line in lines:
+            if line == b"*":
+                repeating = True
+            elif line:
+                if (data := _decode([line], band)) is None:
+                    raise text.not_understood(number, line, "a line of this hex dump")
+                if repeating:
+                    yield from _repeats(_decode([previous], band) or b"\0", _offset(line) - _offset(previous))
+                yield data
+                previous, repeating = line, False
+            number += 1
+
+
+def _decode(lines: list[bytes], band: slice) -> bytes | None:
+    try:
+        bytes.fromhex(b" ".join([line[:6] for line in lines]).decode())
+        return bytes.fromhex(b" ".join([line[band] for line in lines]).decode())
+    except ValueError:
+        return None
+
+
+def _offset(line: bytes) -> int:
+    return int(b"0" + re.split(rb"[^0-9a-fA-F]", line, maxsplit=1)[0], 16)
+
+
+def _repeats(row: bytes, distance: int) -> Iterator[bytes]:
+    """A `*` stands for copies of the row before it, up to the next offset."""
+    most = CHUNK // len(row) + 1
+    for left in range(distance // len(row) - 1, 0, -most):
+        yield row * min(left, most)
+
+
+def _lines(stream: ByteStream) -> Iterator[list[bytes] | None]:
+    rest = b""
+    for chunk in stream.chunks():
+        if chunk is None:
+            yield None
+            continue
+        *lines, rest = (rest + chunk).split(b"\n")
+        yield lines
+        if len(rest) > LONGEST_LINE:
+            raise RngsdpError(f"a line of the hex dump is longer than the limit of {LONGEST_LINE:,} characters")
+    # A last line that was cut in the middle of a byte loses that digit.
+    yield [
+        rest[:-1] if re.search(rb"^[^ ]* [0-9a-fA-F ]* ([0-9a-fA-F]{2})*[0-9a-fA-F]$|: [0-9a-fA-F]$", rest) else rest
+    ]

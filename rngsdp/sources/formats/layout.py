@@ -1,0 +1,177 @@
+"""Works out, from the first lines of a text, where its numbers are and how they are written."""
+
+import csv
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+
+from rngsdp.errors import RngsdpError
+from rngsdp.sources.formats.cells import ALL, PADDING
+from rngsdp.sources.formats.text import HEAD, not_understood
+from rngsdp.sources.spec import SourceSpec
+
+# The first kind that fits nearly all of the sample is taken.
+KINDS = {
+    "bits": re.compile(r"(0b)?[01]+"),
+    "int": re.compile(r"[-+]?(\d+([.]0*)?|\d[.]\d+[eE][+]\d+)", re.ASCII),
+    "float": re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII),
+    "hex": re.compile(r"[-+]?(0[xX])?[0-9a-fA-F]+"),
+    "digits": re.compile(r"\d+", re.ASCII),
+}
+NEARLY_ALL = 0.9
+SAMPLE_LINES = 400
+DECIMAL_COMMA = re.compile(r"0,\d+|\d,\d+[eE]-\d+")
+GROUPED = re.compile(r"-?[1-9]\d{0,2}([,'\s]\d{3})*")
+UNPAD = str.maketrans(PADDING, " " * len(PADDING))
+
+
+@dataclass(frozen=True)
+class Layout:
+    first_line: int
+    """How many lines of title and header come first."""
+    delimiter: str
+    column: int
+    kind: str
+    sample: list[str]
+    """Some of the numbers, as written."""
+
+
+def find_layout(head: str, complete: bool, spec: SourceSpec) -> Layout:
+    lines = head.split("\n")
+    filled = [i for i, line in enumerate(lines) if re.search(r"[^\s,;\"\x1a\[\]]", line) and line.lstrip()[0] != "#"]
+    if not filled:
+        raise RngsdpError("the input holds no numbers" if complete else f"no number in the first {HEAD:,} bytes")
+    # Titles come first, so the later half shows best what a row of data is like.
+    later = filled[len(filled) // 2 :]
+    if later[-1] == len(lines) - 1 and len(later) > 1:
+        later.pop()  # it may be cut short
+    later = later[:SAMPLE_LINES]
+    delimiter = _find_delimiter([lines[i] for i in later])
+    rows = [_split(lines[i], delimiter) for i in later]
+    width = Counter(map(len, rows)).most_common(1)[0][0]
+    column = ALL
+    if spec.column is not None and spec.column != "all":
+        if later[-1] == len(lines) - 1 and not complete:
+            raise RngsdpError(f"--column needs the header and a row within the first {HEAD:,} bytes")
+        column = _find_column(str(spec.column), lines[: later[0] + 1], delimiter, width)
+
+    def tokens(row: list[str]) -> list[str]:
+        return " ".join(row if column == ALL else row[column : column + 1]).translate(UNPAD).split()
+
+    sample = [token for row in rows for token in tokens(row)]
+    if not sample:
+        raise RngsdpError(f"column {spec.column} is empty" if spec.column else "the input holds no numbers")
+    kind = spec.format if spec.format in KINDS else _find_kind(sample)
+    pattern = KINDS["hex" if kind == "int" and "x" in sample[0].lower() else kind or "float"]
+    is_data = (i for i in filled if (found := tokens(_split(lines[i], delimiter))) and pattern.fullmatch(found[0]))
+    first = next(
+        (i for i in is_data if i >= later[0] or _all_match(pattern, tokens(_split(lines[i], delimiter)))), None
+    )
+
+    if spec.column is None and width > 1 and len(rows) > 1:
+        header = [_split(line.lstrip("# "), delimiter) for line in lines[: filled[1] if first is None else first]]
+        _check_one_series([row for row in rows if len(row) == width], header, kind, [lines[i] for i in later])
+    if kind is None or first is None or first > later[-1]:
+        i, token = next(
+            (i, token)
+            for i, row in zip(later, rows, strict=True)
+            for token in tokens(row)
+            if not pattern.fullmatch(token)
+        )
+        expected = f"valid for --format {kind}" if spec.format in KINDS else "a number (binary data takes --format raw)"
+        raise not_understood(i + 1, token, expected)
+    return Layout(first, delimiter, column, kind, [token for token in sample if pattern.fullmatch(token)])
+
+
+def _all_match(pattern: re.Pattern[str], tokens: list[str]) -> bool:
+    return all(map(pattern.fullmatch, tokens))
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    line = line.translate(UNPAD).strip() if delimiter == " " else line
+    row = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+    while row and not row[-1]:
+        row.pop()
+    return row
+
+
+def _find_delimiter(lines: list[str]) -> str:
+    unquoted = [re.sub(r'"[^"]*"', "", line) for line in lines]
+    for delimiter in ";\t|,:":
+        if sum(delimiter in line for line in unquoted) > len(lines) / 2:
+            words = " ".join(unquoted).split()
+            fractions = [word for word in words if DECIMAL_COMMA.fullmatch(word)]
+            if delimiter == "," and len(fractions) > 0.75 * len(words) and set(fractions) - {"0,0", "0,1"}:
+                return " "
+            if delimiter != ":" or all(re.fullmatch(r"(\w\w:)+\w?\w?", word) for word in words):  # as in 3f:a0:1c
+                return delimiter
+    return " "
+
+
+def _find_column(wanted: str, lines: list[str], delimiter: str, width: int) -> int:
+    if wanted.isdecimal():
+        if not 1 <= int(wanted) <= width:
+            raise RngsdpError(f"there is no column {wanted}: the rows have {width}, counted from 1")
+        return int(wanted) - 1
+    rows = [_split(line.lstrip("# "), delimiter) for line in lines]
+    if width == 1:
+        rows += [[line.strip('# "')] for line in lines]  # a lone name may have spaces in it
+    for same in (str.strip, lambda name: name.strip().casefold()):
+        for row in sorted(rows, key=lambda row: len(row) != width):  # a title may hold the name too
+            matches = [i for i, name in enumerate(row) if same(name) == same(wanted)]
+            if len(matches) > 1:
+                raise RngsdpError(f"{len(matches)} columns are named {wanted!r}: give the number of one")
+            if matches:
+                return matches[0]
+    names = next((row for row in rows if len(row) == width), [])
+    raise RngsdpError(f"there is no column {wanted!r}: the first row has {_listed(names)}")
+
+
+def _find_kind(sample: list[str]) -> str | None:
+    lengths = Counter(map(len, sample))
+    for kind, pattern in KINDS.items():
+        misfits = [token for token in sample if not pattern.fullmatch(token)]
+        # Many letters, or digits past 1, are no typing slip: they belong to a later kind.
+        if len(misfits) <= (1 - NEARLY_ALL) * len(sample) and not (kind == "bits" and any(map(str.isdigit, misfits))):
+            length, count = lengths.most_common(1)[0]
+            is_run = kind == "int" and length > 20 and count >= len(sample) - 1 and sample[0].isdigit()
+            return "digits" if is_run else kind
+    return None
+
+
+def _check_one_series(rows: list[list[str]], header: list[list[str]], kind: str | None, lines: list[str]) -> None:
+    """Several numbers on a line are read in order, unless they look like different things."""
+    if all(GROUPED.fullmatch(line.strip()) for line in lines) and re.search(r"[,'\s]0\d\d", "".join(lines)):
+        raise RngsdpError(f"{lines[0].strip()!r} seems to have thousands separators: save the numbers without them")
+    names = next((row for row in reversed(header) if len(row) == len(rows[0])), None)
+    columns = [[cell.translate(UNPAD).strip() for cell in column] for column in zip(*rows, strict=True)]
+    numeric = [_find_kind(column) is not None for column in columns if any(column)]
+    if sum(numeric) and len(numeric) > 1 and (names or not all(numeric) or _differ(columns, kind)):
+        raise RngsdpError(
+            f"the input has {len(columns)} columns ({_listed(names or rows[0])}): "
+            "choose one with --column NAME or --column NUMBER, or read them row by row with --column all"
+        )
+
+
+def _differ(columns: list[list[str]], kind: str | None) -> bool:
+    """Whether one column only rises, as an index or a time does, or lies far above or below the rest."""
+    try:
+        table = np.array([[_value(cell, kind) for cell in column] for column in columns if any(column)])
+    except (ValueError, OverflowError):
+        return kind is None
+    count = table.shape[1]
+    if count >= 20 and ((table[:, 1:] >= table[:, :-1]).all(axis=1) & (table[:, -1] > table[:, 0])).any():
+        return True
+    ordered = np.sort(table, axis=None)
+    ranks = (np.searchsorted(ordered, table, "left") + np.searchsorted(ordered, table, "right")) / (2 * table.size)
+    return bool(np.abs(ranks.mean(axis=1) - 0.5).max() * np.sqrt(count) > 3.5)  # a chance of 1e-10, by Hoeffding
+
+
+def _value(cell: str, kind: str | None) -> float:
+    return float(int(cell, 16)) if kind == "hex" else float(cell.replace(",", "."))
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(repr(name[:20]) for name in names[:6]) + ", ..." * (len(names) > 6)

@@ -1,0 +1,39 @@
+"""Tells text from raw bytes, and brings it to one form: UTF-8 with plain newlines."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterator
+
+from rngsdp.errors import RngsdpError
+from rngsdp.sources.bytestream import ByteStream, from_chunks
+
+HEAD = 1 << 16
+"""How much text its layout is worked out from."""
+
+
+def find_encoding(head: bytes) -> str | None:
+    """None for raw bytes. A KiB of random ones has about 110 control characters, and text has next to none."""
+    if len(set(head)) < 2 or (head[2:] == head[:-2] and b"\n" not in head):  # a stuck line, whatever it spells
+        return None
+    for encoding in ("utf-8", "utf-16-le", "utf-16-be"):
+        decoded = head.decode(encoding, "replace").removeprefix("\ufeff")
+        printable = len(re.findall(r"[ -~\t\r\n]", decoded))
+        control = len(re.findall(r"[\0-\x08\x0e-\x19\x1c-\x1f\x7f]", decoded))
+        if printable >= max(0.6 * len(decoded), min(len(decoded), 48)) and control <= 0.02 * len(decoded):
+            return encoding
+    return None
+
+
+def decode(stream: ByteStream, encoding: str) -> ByteStream:
+    def chunks() -> Iterator[bytes | None]:
+        decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)("replace"), translate=True)
+        for chunk in stream.chunks():
+            yield None if chunk is None else decoder.decode(chunk).replace("\ufeff", "").encode()
+
+    return ByteStream(from_chunks(chunks()), stream.finite)
+
+
+def not_understood(line: int, found: bytes | str, expected: str) -> RngsdpError:
+    shown = found.decode(errors="replace") if isinstance(found, bytes) else found
+    return RngsdpError(f"line {line}: {shown[:40]!r}{'...' * (len(shown) > 40)} is not {expected}")

@@ -1,0 +1,35 @@
+"""Integers from any range as exactly uniform words."""
+
+import hashlib
+
+import numpy as np
+
+KEY_VALUES = 256
+
+
+class Dither:
+    """Maps k in [0, span) to (k 2^bits + r) // span, with r drawn from [0, 2^bits).
+
+    The numerator is uniform on [0, span 2^bits) if k is uniform, so the result is too, and it keeps k's leading bits.
+    The noise is keyed by a hash of the first values and spends one draw on each value, however they are batched.
+    """
+
+    def __init__(self, span: int, bits: int, head: np.ndarray) -> None:
+        self._span = span
+        self._bits = bits
+        key = hashlib.sha256(b"dither" + repr(head[:KEY_VALUES].tolist()).encode()).digest()
+        self._noise = np.random.PCG64DXSM(int.from_bytes(key, "little"))
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        noise = self._noise.random_raw(values.size) >> np.uint64(64 - self._bits)
+        step = 64 - self._span.bit_length()
+        if step == 0:
+            return ((values.astype(object) << self._bits | noise.astype(object)) // self._span).astype(np.uint64)
+        # Long division, bringing down as many bits at a time as fit.
+        quotient, remainder = np.zeros_like(values), values
+        for left in range(self._bits, 0, -step):
+            taken = min(step, left)
+            numerator = remainder << taken | noise >> (left - taken) & (2**taken - 1)
+            digit = numerator // self._span
+            quotient, remainder = quotient << taken | digit, numerator - digit * self._span
+        return quotient

@@ -1,0 +1,203 @@
+"""Draws from Python objects, in bulk wherever they allow it."""
+
+import array
+import inspect
+import random
+import time
+from collections.abc import Callable, Iterable, Iterator, Sized
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain, islice, repeat, starmap
+from typing import Any
+
+import numpy as np
+
+from rngsdp.errors import ProducerError, RngsdpError
+
+BYTES = (bytes, bytearray, memoryview)
+PATIENCE = 0.05
+"""Single values are gathered into batches that take about this many seconds."""
+
+
+@dataclass(frozen=True)
+class Producer:
+    """An object reduced to arrays."""
+
+    arrays: Callable[[int], Iterator[np.ndarray]]
+    """Called once, with how many values an array should hold where there is a choice."""
+    dtype: np.dtype | None = None
+    """The type of the arrays, or None for Python numbers, whose type says nothing about their range."""
+    bits: int | None = None
+    is_bytes: bool = False
+    """The arrays hold a stream of bytes, which may be in any format."""
+    finite: bool = False
+    count: int | None = None
+
+
+def drawn(draw: Callable[[int], np.ndarray], word: int, bits: int | None = None) -> Producer:
+    return Producer(lambda count: map(draw, repeat(count)), np.dtype(f"u{word // 8}"), bits)
+
+
+def producer_of(thing: Any, bits: int | None = None) -> Producer:
+    """`bits` is asked of a function like `getrandbits`."""
+    if isinstance(thing, np.random.Generator):
+        thing = thing.bit_generator
+    if isinstance(thing, np.random.BitGenerator):
+        return _from_bit_generator(thing)
+    if isinstance(thing, np.random.RandomState):
+        return drawn(partial(thing.randint, 0, 2**32, dtype=np.uint32), 32)
+    if isinstance(thing, random.Random):
+        return _from_random(thing)
+    if isinstance(thing, BYTES):
+        return replace(_from_array(np.frombuffer(thing, np.uint8)), is_bytes=True)
+    if hasattr(thing, "__array__") or isinstance(thing, array.array):
+        return _from_array(np.asarray(thing))
+    if isinstance(thing, Iterable):
+        return replace(_from_items(iter(thing)), finite=isinstance(thing, Sized))
+    if callable(thing):
+        return _from_function(thing, bits)
+    raise RngsdpError(
+        f"cannot audit an object of type {type(thing).__name__}: "
+        "give a numpy or random generator, a function, an iterator, an array, bytes or a file"
+    )
+
+
+def _from_bit_generator(generator: np.random.BitGenerator) -> Producer:
+    probe = generator.random_raw(64)
+    width = int(probe.max()).bit_length()
+    if 32 < width < 64:  # the raw output is something else, such as the bits of a double
+        return drawn(partial(np.random.Generator(generator).integers, 0, 2**64, dtype=np.uint64), 64)
+    dtype = np.dtype(np.uint64 if width == 64 else np.uint32)
+    return Producer(
+        lambda count: (
+            raw.astype(dtype, copy=False) for raw in chain([probe], map(generator.random_raw, repeat(count)))
+        ),
+        dtype,
+    )
+
+
+def _from_random(generator: random.Random) -> Producer:
+    """A subclass brings its own generator by overriding `getrandbits` or `random`; the other may still be Python's."""
+    for kind in type(generator).__mro__:
+        if kind in (random.Random, random.SystemRandom):
+            break
+        if "getrandbits" in vars(kind):
+            return _from_function(generator.getrandbits, 32)
+        if "random" in vars(kind):
+            return _from_function(generator.random, None)
+    return drawn(lambda count: np.frombuffer(generator.randbytes(4 * count), "<u4"), 32)
+
+
+def _from_array(values: np.ndarray) -> Producer:
+    if values.dtype == object:
+        return replace(_from_items(iter(values.flat)), finite=True)
+    flat = values.reshape(-1) if values.flags.c_contiguous or values.ndim == 1 else values.flat
+    return Producer(
+        lambda count: (np.ascontiguousarray(flat[start : start + count]) for start in range(0, values.size, count)),
+        values.dtype,
+        finite=True,
+        count=values.size,
+    )
+
+
+def _from_function(function: Callable[..., Any], bits: int | None) -> Producer:
+    if getattr(function, "__name__", "").endswith("randbits"):
+        width = 32 if (bits or 32) <= 32 else 64
+        return drawn(lambda count: np.fromiter(map(function, repeat(width, count)), f"u{width // 8}"), width)
+    parameters = parameters_of(function) or {}
+    required = [
+        p for p in parameters.values() if p.default is p.empty and p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)
+    ]
+    if len(required) > 1:
+        raise RngsdpError(f"{name_of(function)} needs arguments: wrap it, as in lambda: randint(1, 6)")
+    if required or ("size" in parameters and parameters["size"].default is None):
+        by_keyword = not required or required[0].kind is required[0].KEYWORD_ONLY
+        keyword = required[0].name if required else "size"
+
+        def draw(count: int) -> Any:
+            block = function(**{keyword: count}) if by_keyword else function(count)
+            if not isinstance(block, Sized):
+                raise RngsdpError(f"the argument of {name_of(function)} is not a count: wrap it in a lambda")
+            return block
+
+        first = draw(256)
+        return _from_blocks(first, lambda count: map(draw, repeat(count)))
+    first = function()
+    if isinstance(first, Iterator | np.random.Generator | np.random.BitGenerator | random.Random) or callable(first):
+        return producer_of(first, bits)
+    return _from_items(chain([first], starmap(function, repeat(()))))
+
+
+def _from_items(items: Iterator[Any]) -> Producer:
+    first = next(items, b"")
+    if isinstance(first, (*BYTES, str)):
+        return _from_blocks(first, lambda count: map(_join, _groups(items, max(1, count // max(1, len(first))))))
+    if isinstance(first, Sized):
+        return _from_blocks(first, lambda _count: items)
+    return Producer(lambda count: map(_numbers, _groups(chain([first], items), count)))
+
+
+def _from_blocks(first: Any, rest: Callable[[int], Iterator[Any]]) -> Producer:
+    if isinstance(first, (*BYTES, str)):
+        return Producer(
+            lambda count: (np.frombuffer(_join([block]), np.uint8) for block in chain([first], rest(count))),
+            np.dtype(np.uint8),
+            is_bytes=True,
+        )
+    if hasattr(first, "__array__"):  # copied, since a producer may fill one buffer again and again
+        return Producer(
+            lambda count: (np.array(block).ravel() for block in chain([first], rest(count))), np.asarray(first).dtype
+        )
+    return Producer(lambda count: (_numbers(list(block)) for block in chain([first], rest(count))))
+
+
+def _groups(items: Iterator[Any], most: int) -> Iterator[list[Any]]:
+    """Groups that grow while they come quickly, so that a slow producer does not hold up the audit."""
+    size = 1
+    copied = (bytes(item) if isinstance(item, bytearray | memoryview) else item for item in items)
+    head = list(islice(copied, 1))
+    items = copied if head and isinstance(head[0], bytes) else items
+    yield head
+    while True:
+        start = time.monotonic()
+        if not (group := list(islice(items, size))):
+            return
+        size = min(4 * size, most) if time.monotonic() - start < PATIENCE else max(1, size // 2)
+        yield group
+
+
+def _join(blocks: list[Any]) -> bytes:
+    """Strings are lines of text."""
+    if blocks and isinstance(blocks[0], str):
+        return "".join([block.removesuffix("\n") + "\n" for block in blocks]).encode()
+    return b"".join(blocks)
+
+
+def _numbers(values: list[Any]) -> np.ndarray:
+    try:
+        for code in "Qq":
+            try:
+                return np.asarray(array.array(code, values))
+            except OverflowError:
+                continue
+    except TypeError:
+        try:
+            return np.asarray(array.array("d", values))
+        except TypeError as error:
+            raise RngsdpError(f"the generator must give integers, floats or bytes: {error}") from None
+    raise RngsdpError("the generator gives integers wider than 64 bits: give their bytes instead")
+
+
+def parameters_of(function: Callable[..., Any]) -> dict[str, inspect.Parameter] | None:
+    try:
+        return dict(inspect.signature(function).parameters)
+    except (TypeError, ValueError):
+        return None
+
+
+def name_of(thing: Any) -> str:
+    return getattr(thing, "__qualname__", None) or type(thing).__name__
+
+
+def died(error: Exception) -> ProducerError:
+    return ProducerError(" ".join(f"the generator raised {type(error).__name__}: {error}".split()))

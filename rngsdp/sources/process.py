@@ -1,0 +1,93 @@
+"""Runs a program that prints random data."""
+
+import contextlib
+import io
+import os
+import shlex
+import signal
+import subprocess
+import time
+from typing import cast
+
+from rngsdp.errors import ProducerError, RngsdpError
+from rngsdp.sources.bytestream import ByteStream, from_file
+
+STALL_SECONDS = 30.0
+"""A program that is silent for this long has stalled."""
+SUSPECT_SECONDS = 1.0
+"""So has one that is silent when the audit's time runs out, for this long and for twice its longest earlier pause."""
+GRACE_SECONDS = 1.0
+
+
+class Program:
+    """Started without a shell. Its standard error is ours, so whatever it says there is shown."""
+
+    def __init__(self, command: str, seed: int) -> None:
+        try:
+            arguments = shlex.split(command.replace("{seed}", str(seed)), posix=os.name == "posix")
+        except ValueError as error:
+            raise RngsdpError(f"--cmd cannot be split into words: {str(error).lower()}") from None
+        if not arguments:
+            raise RngsdpError("--cmd is empty")
+        if operator := next(
+            (word for word in shlex.split(command, posix=False) if word in ("|", "<", ">", "&&")), None
+        ):
+            raise RngsdpError(f"--cmd runs without a shell, so {operator} means nothing: use sh -c '...'")
+        self._name = arguments[0]
+        try:
+            self._process = subprocess.Popen(
+                arguments, bufsize=0, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, start_new_session=True
+            )
+        except OSError as error:
+            raise RngsdpError(f"cannot run {self._name}: {error.strerror}") from None
+        self._pipe = cast(io.FileIO, self._process.stdout)
+        self._output = from_file(self._pipe)
+        self._silence = self._longest_pause = 0.0
+        self._reported = False
+        self.stream = ByteStream(self._readinto)
+
+    def _readinto(self, buffer: memoryview) -> int | None:
+        start = time.monotonic()
+        count = self._output.readinto(buffer)
+        if count:
+            self._silence, self._longest_pause = 0.0, max(self._silence, self._longest_pause)
+            return count
+        if count == 0:
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                self._process.wait(0.2)
+        status = self._process.poll()
+        self._silence += time.monotonic() - start
+        if status or self._silence >= STALL_SECONDS:
+            self._reported = True
+            raise self._failure(status)
+        return 0 if count == 0 and status == 0 else None
+
+    def close(self) -> None:
+        if self._pipe.closed:
+            return
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self._process.wait(0.02)  # it may be dying just now
+        status = self._process.poll()
+        stalled = status is None and self._silence >= max(SUSPECT_SECONDS, 2 * self._longest_pause)
+        self.stop()
+        if (status or stalled) and not self._reported:
+            raise self._failure(status)
+
+    def stop(self) -> None:
+        """End it and its children before closing the pipe, so that it has no broken pipe to complain of."""
+        if os.name == "posix":
+            with contextlib.suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
+                os.killpg(self._process.pid, signal.SIGTERM)
+                self._process.wait(GRACE_SECONDS)
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.kill()
+        self._process.wait()
+        self._pipe.close()
+
+    def _failure(self, status: int | None) -> ProducerError:
+        if not status:
+            return ProducerError(f"{self._name} stalled: it gave nothing for {self._silence:.0f} s")
+        if status < 0:
+            return ProducerError(f"{self._name} was killed by signal {-status} ({signal.strsignal(-status)})")
+        return ProducerError(f"{self._name} exited with status {status}")
