@@ -68,7 +68,7 @@ def _narrow_range(head: bytes, info: SourceInfo) -> str | None:
 
 def _idle_bits(head: bytes, info: SourceInfo) -> str | None:
     """High bits that are always zero, above bits that do vary."""
-    for word in WORDS if info.bits in (None, info.word) else ():
+    for word in reversed(WORDS) if info.bits in (None, info.word) else ():
         for order in "<>" if "raw" in info.reading and word > 8 else "<":
             values = _words(head, word, order)
             used = int(np.bitwise_or.reduce(values))

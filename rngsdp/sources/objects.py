@@ -6,7 +6,6 @@ import random
 import time
 from collections.abc import Callable, Iterable, Iterator, Sized
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import chain, islice, repeat, starmap
 from typing import Any
 
@@ -45,7 +44,7 @@ def producer_of(thing: Any, bits: int | None = None) -> Producer:
     if isinstance(thing, np.random.BitGenerator):
         return _from_bit_generator(thing)
     if isinstance(thing, np.random.RandomState):
-        return drawn(partial(thing.randint, 0, 2**32, dtype=np.uint32), 32)
+        return drawn(lambda count: thing.randint(0, 2**32, count, np.uint32), 32)
     if isinstance(thing, random.Random):
         return _from_random(thing)
     if isinstance(thing, BYTES):
@@ -66,7 +65,7 @@ def _from_bit_generator(generator: np.random.BitGenerator) -> Producer:
     probe = generator.random_raw(64)
     width = int(probe.max()).bit_length()
     if 32 < width < 64:  # the raw output is something else, such as the bits of a double
-        return drawn(partial(np.random.Generator(generator).integers, 0, 2**64, dtype=np.uint64), 64)
+        return drawn(lambda count: np.random.Generator(generator).integers(0, 2**64, count, np.uint64), 64)
     dtype = np.dtype(np.uint64 if width == 64 else np.uint32)
     return Producer(
         lambda count: (

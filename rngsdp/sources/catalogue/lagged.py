@@ -69,8 +69,8 @@ def _go_cooked() -> np.ndarray:
 @kernel
 def _additive(state: np.ndarray, out: np.ndarray) -> None:
     size = state.size - 4
-    oldest, mask, shift = np.int64(state[size]), state[size + 2], state[size + 3]
-    tap = (oldest + size - np.int64(state[size + 1])) % size
+    oldest, mask, shift = int(np.int64(state[size])), state[size + 2], state[size + 3]
+    tap = (oldest + size - int(np.int64(state[size + 1]))) % size
     for i in range(out.size):
         x = (state[oldest] + state[tap]) & mask
         state[oldest] = x
@@ -82,7 +82,7 @@ def _additive(state: np.ndarray, out: np.ndarray) -> None:
 
 @kernel
 def _subtractive(state: np.ndarray, out: np.ndarray) -> None:
-    oldest = np.int64(state[55])
+    oldest = int(np.int64(state[55]))
     for i in range(out.size):
         x = np.int64(np.int32(state[oldest] - state[oldest + 21 if oldest < 34 else oldest - 34]))
         x -= x == PRIME

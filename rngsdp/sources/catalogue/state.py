@@ -1,7 +1,7 @@
 """What the built-in kernels share. A kernel is `fill(state, out)`, with every constant typed as a uint64."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numba import types
@@ -35,7 +35,7 @@ def expand(seed: int, count: int) -> list[int]:
 
 
 @intrinsic
-def high_product(_context: Any, _left: Any, _right: Any) -> Any:
+def _high_product(_context: Any, _left: Any, _right: Any) -> Any:
     """The top 64 bits of the 128-bit product."""
 
     def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
@@ -45,3 +45,6 @@ def high_product(_context: Any, _left: Any, _right: Any) -> Any:
         return builder.trunc(builder.lshr(product, wide(64)), narrow)
 
     return types.uint64(types.uint64, types.uint64), generate
+
+
+high_product: Callable[[Any, Any], Any] = cast(Any, _high_product)

@@ -24,6 +24,9 @@ NEARLY_ALL = 0.9
 SAMPLE_LINES = 400
 DECIMAL_COMMA = re.compile(r"0,\d+|\d,\d+[eE]-\d+")
 GROUPED = re.compile(r"-?[1-9]\d{0,2}([,'\s]\d{3})*")
+QUOTED_CELL = re.compile(r'(?<![^\n,;\t|])"(?:[^"]|"")*+"')
+FOLD = "\r"
+"""Stands for a line break inside a quoted cell. The text itself has none left."""
 UNPAD = str.maketrans(PADDING, " " * len(PADDING))
 
 
@@ -39,7 +42,11 @@ class Layout:
 
 
 def find_layout(head: str, complete: bool, spec: SourceSpec) -> Layout:
-    lines = head.split("\n")
+    lines = QUOTED_CELL.sub(lambda cell: cell[0].replace("\n", FOLD), head).split("\n")
+
+    def before(row: int) -> int:
+        return row + sum(line.count(FOLD) for line in lines[:row])
+
     filled = [i for i, line in enumerate(lines) if re.search(r"[^\s,;\"\x1a\[\]]", line) and line.lstrip()[0] != "#"]
     if not filled:
         raise RngsdpError("the input holds no numbers" if complete else f"no number in the first {HEAD:,} bytes")
@@ -81,8 +88,8 @@ def find_layout(head: str, complete: bool, spec: SourceSpec) -> Layout:
             if not pattern.fullmatch(token)
         )
         expected = f"valid for --format {kind}" if spec.format in KINDS else "a number (binary data takes --format raw)"
-        raise not_understood(i + 1, token, expected)
-    return Layout(first, delimiter, column, kind, [token for token in sample if pattern.fullmatch(token)])
+        raise not_understood(before(i) + 1, token, expected)
+    return Layout(before(first), delimiter, column, kind, [token for token in sample if pattern.fullmatch(token)])
 
 
 def _all_match(pattern: re.Pattern[str], tokens: list[str]) -> bool:
@@ -91,7 +98,9 @@ def _all_match(pattern: re.Pattern[str], tokens: list[str]) -> bool:
 
 def _split(line: str, delimiter: str) -> list[str]:
     line = line.translate(UNPAD).strip() if delimiter == " " else line
-    row = [cell.strip() for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))]
+    row = [
+        cell.strip() for cell in next(csv.reader([line.replace(FOLD, " ")], delimiter=delimiter, skipinitialspace=True))
+    ]
     while row and not row[-1]:
         row.pop()
     return row

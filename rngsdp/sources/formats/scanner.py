@@ -112,7 +112,7 @@ def _decimal(text: np.ndarray, at: int) -> tuple[np.uint64, int, int]:
         at += 2 if text[at + 1] == MINUS or text[at + 1] == PLUS else 1
         start, power = at, 0
         while DIGITS[text[at]] < 10:
-            power = min(power * 10 + np.int64(DIGITS[text[at]]), 9999)
+            power = min(power * 10 + int(DIGITS[text[at]]), 9999)
             at += 1
         if at == start:
             return mantissa, 0, -1
@@ -150,7 +150,7 @@ def _integers(
         if not fits or at == first or at - start > LONGEST_NUMBER or (text[at] != SPACE and text[at] != NEWLINE):
             return count, start, line, signed
         negative = byte == MINUS and value != U(0)
-        huge |= value - U(negative) >= U(2**63)
+        huge |= bool(value - U(negative) >= U(2**63))
         if huge and (signed or negative):
             return count, start, line, signed
         signed |= negative
