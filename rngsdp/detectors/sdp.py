@@ -15,7 +15,7 @@ from rngsdp.result import Picture
 from rngsdp.sdp.bases import leading_eigenfields, orthonormalised, orthonormality_error
 from rngsdp.sdp.replacement import replace_bits
 from rngsdp.sdp.rotation import refine
-from rngsdp.sdp.templates import MASSES, Templates
+from rngsdp.sdp.templates import MASSES, Templates, null_ratios
 
 FIELDS = 16
 BASIS_IMAGES = 192
@@ -98,9 +98,7 @@ class SdpWitness(Witness):
             Picture("field", f"field {j + 1}: energy x{energies[j]:.1f}", tuple(map(tuple, fields[j].tolist())))
             for j in shown
         ]
-        bins = 16
-        bin_of_cell = ((np.cumsum(MASSES) - MASSES / 2) * bins).astype(int).clip(max=bins - 1)
-        ratios = np.bincount(bin_of_cell, np.exp(self.templates.table[0]) * MASSES) / np.bincount(bin_of_cell, MASSES)
+        ratios = null_ratios(np.exp(self.templates.table[0]) * MASSES, 16)
         return [*pictures, Picture("template", "responses of field 1, low to high", (tuple(ratios.round(4).tolist()),))]
 
     def to_data(self) -> dict[str, Any]:

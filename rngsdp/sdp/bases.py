@@ -1,5 +1,6 @@
 """Orthonormal bases to start from. A basis has a receptive field in each row."""
 
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,14 @@ def orthonormality_error(fields: NDArray[Any]) -> float:
 
 def random_basis(pixels: int, rng: np.random.Generator) -> NDArray[np.float32]:
     return orthonormalised(rng.standard_normal((pixels, pixels)))
+
+
+def eigenbasis(batches: Iterable[NDArray[np.float32]], span: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The directions of most to least energy, among those that the rows of `span` cover."""
+    energy = np.zeros((span.shape[1], span.shape[1]))
+    for images in batches:
+        energy += images.T @ images
+    return orthonormalised(np.linalg.eigh(span @ energy @ span.T)[1].T[::-1] @ span)
 
 
 def leading_eigenfields(images: NDArray[np.float32], count: int) -> NDArray[np.float32]:

@@ -10,6 +10,8 @@ from rngsdp.jit import kernel
 
 def replace(images: NDArray[Any], rng: np.random.Generator) -> NDArray[np.float32]:
     """Give each row's i-th smallest pixel the i-th smallest of a fresh normal sample. Ties fall in random order."""
+    if images.dtype == bool:
+        return replace_bits(np.ascontiguousarray(images).view(np.uint8), rng)
     shuffle = rng.permuted(np.broadcast_to(np.arange(images.shape[1]), images.shape), axis=1)
     shuffle += np.arange(len(images))[:, None] * images.shape[1]
     order = np.take_along_axis(shuffle, np.argsort(images.take(shuffle), axis=1), axis=1)
@@ -25,6 +27,22 @@ def replace_bits(images: NDArray[np.uint8], rng: np.random.Generator) -> NDArray
     return normals
 
 
+def standardise(images: NDArray[Any]) -> NDArray[np.float32]:
+    """What training uses in place of replacement: the pixels as they are, but for their mean and scale."""
+    centred = images - images.mean(axis=1, keepdims=True, dtype=float)
+    spreads = centred.std(axis=1, keepdims=True)
+    return (centred / np.where(spreads > 0, spreads, 1)).astype(np.float32)
+
+
+def residual(images: NDArray[np.float32], fixed: NDArray[np.float32], rng: np.random.Generator) -> NDArray[np.float32]:
+    """What the `fixed` fields leave of replaced images, at a fresh length. Normal noise stays normal noise."""
+    if not len(fixed):
+        return images
+    rest = images - images @ fixed.T @ fixed
+    lengths = np.sqrt(rng.chisquare(images.shape[1] - len(fixed), (len(images), 1)))
+    return (rest * lengths / np.maximum(np.linalg.norm(rest, axis=1, keepdims=True), 1e-30)).astype(np.float32)
+
+
 @kernel
 def _deal(
     images: NDArray[np.uint8], ranked: NDArray[np.float32], normals: NDArray[np.float32], piles: NDArray[np.float32]
@@ -34,7 +52,7 @@ def _deal(
     for i in range(count):
         zeros = pixels
         for j in range(pixels):
-            zeros -= np.int64(images[i, j])
+            zeros -= int(images[i, j])
         if zeros == 0:
             continue
         split = ranked[i, zeros - 1]
@@ -43,16 +61,16 @@ def _deal(
             low_ties += 1
         low, high = 0, zeros
         for j in range(pixels):
-            is_high = np.int64(normals[i, j] > split)
+            is_high = int(normals[i, j] > split)
             if normals[i, j] == split:
-                is_high = np.int64(low_ties <= 0)
+                is_high = int(low_ties <= 0)
                 low_ties -= 1
             piles[low + is_high * (high - low)] = normals[i, j]
             high += is_high
             low += 1 - is_high
         low, high = 0, zeros
         for j in range(pixels):
-            bit = np.int64(images[i, j])
+            bit = int(images[i, j])
             normals[i, j] = piles[low + bit * (high - low)]
             high += bit
             low += 1 - bit
