@@ -14,6 +14,7 @@ import numpy as np
 from rngsdp.errors import ProducerError, RngsdpError
 
 BYTES = (bytes, bytearray, memoryview)
+GENERATOR_TYPES = (np.random.Generator, np.random.BitGenerator, np.random.RandomState, random.Random)
 PATIENCE = 0.05
 """Single values are gathered into batches that take about this many seconds."""
 
@@ -122,7 +123,7 @@ def _from_function(function: Callable[..., Any], bits: int | None) -> Producer:
         first = draw(256)
         return _from_blocks(first, lambda count: map(draw, repeat(count)))
     first = function()
-    if isinstance(first, Iterator | np.random.Generator | np.random.BitGenerator | random.Random) or callable(first):
+    if is_generator(first):
         return producer_of(first, bits)
     return _from_items(chain([first], starmap(function, repeat(()))))
 
@@ -187,6 +188,11 @@ def _numbers(values: list[Any]) -> np.ndarray:
     raise RngsdpError("the generator gives integers wider than 64 bits: give their bytes instead")
 
 
+def is_generator(thing: Any) -> bool:
+    """As opposed to an output of one."""
+    return isinstance(thing, (*GENERATOR_TYPES, Iterator)) or callable(thing)
+
+
 def parameters_of(function: Callable[..., Any]) -> dict[str, inspect.Parameter] | None:
     try:
         return dict(inspect.signature(function).parameters)
@@ -198,5 +204,5 @@ def name_of(thing: Any) -> str:
     return getattr(thing, "__qualname__", None) or type(thing).__name__
 
 
-def died(error: Exception) -> ProducerError:
+def died(error: BaseException) -> ProducerError:
     return ProducerError(" ".join(f"the generator raised {type(error).__name__}: {error}".split()))

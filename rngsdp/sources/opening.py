@@ -23,8 +23,17 @@ from rngsdp.sources.catalogue import find_generator
 from rngsdp.sources.commands import read_command
 from rngsdp.sources.formats.arrays import column_index
 from rngsdp.sources.formats.guess import read_bytes
-from rngsdp.sources.objects import Producer, died, drawn, name_of, parameters_of, producer_of
-from rngsdp.sources.seeding import GENERATOR_TYPES, arrange, merge, read_producer
+from rngsdp.sources.objects import (
+    GENERATOR_TYPES,
+    Producer,
+    died,
+    drawn,
+    is_generator,
+    name_of,
+    parameters_of,
+    producer_of,
+)
+from rngsdp.sources.seeding import arrange, merge, read_producer
 from rngsdp.sources.spec import SourceSpec
 from rngsdp.sources.words import WordSource
 
@@ -48,7 +57,7 @@ def open_source(spec: SourceSpec) -> Source:
         return _open_object(thing, spec)
     except RngsdpError:
         raise
-    except Exception as error:  # from the user's code
+    except (Exception, SystemExit) as error:  # from the user's code
         raise RngsdpError(str(died(error))) from error
 
 
@@ -88,15 +97,11 @@ def _open_object(thing: Any, spec: SourceSpec) -> Source:
             spec.refuse("streams", "stream_mode", because=unseeded)
         if spec.column is not None and hasattr(thing, "__array__"):
             thing, spec = _column(thing, spec), replace(spec, column=None)
-        if isinstance(thing, list | tuple) and thing and _is_generator(thing[0]):
+        if isinstance(thing, list | tuple) and thing and is_generator(thing[0]):
             producer, streams = merge([wrap(each) for each in thing], spec), f"{len(thing)} generators interleaved"
         else:
             producer, streams = arrange(lambda _: thing() if isinstance(thing, type) else thing, wrap, spec)
     return WordSource(_info(name, spec, seed, producer.finite), read_producer(producer, streams, spec))
-
-
-def _is_generator(thing: Any) -> bool:
-    return isinstance(thing, (*GENERATOR_TYPES, Iterator)) or callable(thing)
 
 
 def _column(table: Any, spec: SourceSpec) -> Any:

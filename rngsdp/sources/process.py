@@ -14,7 +14,7 @@ from rngsdp.sources.bytestream import ByteStream, from_file
 
 STALL_SECONDS = 30.0
 """A program that is silent for this long has stalled."""
-SUSPECT_SECONDS = 1.0
+SUSPECT_SECONDS = 0.5
 """So has one that is silent when the audit's time runs out, for this long and for twice its longest earlier pause."""
 GRACE_SECONDS = 1.0
 
@@ -30,7 +30,7 @@ class Program:
         if not arguments:
             raise RngsdpError("--cmd is empty")
         if operator := next(
-            (word for word in shlex.split(command, posix=False) if word in ("|", "<", ">", "&&")), None
+            (word for word in ("|", "<", ">", "&&") if word in arguments and word in command.split()), None
         ):
             raise RngsdpError(f"--cmd runs without a shell, so {operator} means nothing: use sh -c '...'")
         self._name = arguments[0]
@@ -87,7 +87,7 @@ class Program:
 
     def _failure(self, status: int | None) -> ProducerError:
         if not status:
-            return ProducerError(f"{self._name} stalled: it gave nothing for {self._silence:.0f} s")
+            return ProducerError(f"{self._name} stalled: it gave nothing for {self._silence:.1f} s")
         if status < 0:
             return ProducerError(f"{self._name} was killed by signal {-status} ({signal.strsignal(-status)})")
         return ProducerError(f"{self._name} exited with status {status}")

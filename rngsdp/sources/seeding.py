@@ -1,7 +1,6 @@
 """The output of a generator in this process: one stream, several interleaved, or the first outputs of many seeds."""
 
 import copy
-import random
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import accumulate, chain
@@ -23,7 +22,6 @@ from rngsdp.sources.words import Words
 
 BATCH = 1 << 15
 FIRST_SEEDS = 1 << 14
-GENERATOR_TYPES = (np.random.Generator, np.random.BitGenerator, np.random.RandomState, random.Random)
 
 
 def arrange(make: Callable[[int], Any], wrap: Callable[[Any], Producer], spec: SourceSpec) -> tuple[Producer, str]:
@@ -74,7 +72,7 @@ def _guarded(producer: Producer) -> Iterator[np.ndarray]:
         yield from producer.arrays(BATCH)
     except RngsdpError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         raise died(error) from error
 
 

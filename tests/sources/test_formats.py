@@ -166,6 +166,8 @@ def test_raw_samples_take_a_range():
     [
         (b"It was the best of times,\nit was the worst of times.\n" * 99, {}, "line .* is not a number"),
         (b"y\n" * 2000, {}, "'y' is not a number"),
+        (b"value\nNaN\n" + CLEAN, {}, "line 2: 'NaN'"),
+        (CLEAN + b"99999999999\n", {}, r"to 99999999999 \(line 8001\)"),
         (CLEAN + b"oops\n" + CLEAN, {}, "line 8001: 'oops'"),
         (CLEAN + b"18446744073709551616\n", {}, "line 8001: .* at most 64 bits"),
         (CLEAN + b"1" * 999, {}, "line 8001: .* at most 256 characters"),

@@ -8,7 +8,7 @@ from rngsdp.jit import kernel
 from rngsdp.sources.bytestream import ByteStream
 
 ALL = -1
-PADDING = " \t\f\x1a[](){}'"
+PADDING = " \t\f\x1a[](){}'`"
 """What may stand around a number, as in a printed list."""
 SPACE, NEWLINE, QUOTE, HASH = b' \n"#'
 START, PLAIN, QUOTED, CLOSED, COMMENT = range(5)

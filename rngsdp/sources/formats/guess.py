@@ -23,6 +23,8 @@ def read_bytes(stream: ByteStream, spec: SourceSpec) -> Waiting[Words]:
 
 def _read(stream: ByteStream, spec: SourceSpec) -> Waiting[Words]:
     head = yield from stream.peek(SNIFF)
+    if not head:
+        return Words(stream.readinto, "nothing arrived", size=0)
     layers = []
     if compression.is_gzip(head, spec.path):
         stream = compression.gunzip(stream)
@@ -38,7 +40,7 @@ def _read(stream: ByteStream, spec: SourceSpec) -> Waiting[Words]:
         if encoding not in (None, "utf-8"):
             layers.append("UTF-16")
     words = yield from pkgutil.resolve_name(f"{__package__}.{FORMATS[name or 'raw'].reader}")(stream, spec)
-    return replace(words, reading=f"{words.reading} (from {' and '.join(layers)})") if layers else words
+    return replace(words, reading=f"{words.reading} (saved as {' and '.join(layers)})") if layers else words
 
 
 def _by_signature(head: bytes, is_text: bool) -> str | None:

@@ -15,7 +15,7 @@ from rngsdp.sources.spec import SourceSpec
 # The first kind that fits nearly all of the sample is taken.
 KINDS = {
     "bits": re.compile(r"(0b)?[01]+"),
-    "int": re.compile(r"[-+]?(\d+([.]0*)?|\d[.]\d+[eE][+]\d+)", re.ASCII),
+    "int": re.compile(r"[-+]?(\d+([.]0*)?|\d([.]\d*)?[eE]([+]\d+|0+))", re.ASCII),
     "float": re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", re.ASCII),
     "hex": re.compile(r"[-+]?(0[xX])?[0-9a-fA-F]+"),
     "digits": re.compile(r"\d+", re.ASCII),
@@ -24,6 +24,10 @@ NEARLY_ALL = 0.9
 SAMPLE_LINES = 400
 DECIMAL_COMMA = re.compile(r"0,\d+|\d,\d+[eE]-\d+")
 GROUPED = re.compile(r"-?[1-9]\d{0,2}([,'\s]\d{3})*")
+FILLED = re.compile(r"(?!\s*#)[\s,;\"\x1a\[\]`]*+.")
+"""Neither a comment nor an empty row."""
+MISSING = re.compile(r"[-+]?(nan|inf|infinity|n/?a|null|none|#.*[!?A])", re.IGNORECASE)
+"""Data gone wrong, which must not be skipped as a title."""
 QUOTED_CELL = re.compile(r'(?<![^\n,;\t|])"(?:[^"]|"")*+"')
 FOLD = "\r"
 """Stands for a line break inside a quoted cell. The text itself has none left."""
@@ -47,7 +51,7 @@ def find_layout(head: str, complete: bool, spec: SourceSpec) -> Layout:
     def before(row: int) -> int:
         return row + sum(line.count(FOLD) for line in lines[:row])
 
-    filled = [i for i, line in enumerate(lines) if re.search(r"[^\s,;\"\x1a\[\]]", line) and line.lstrip()[0] != "#"]
+    filled = [i for i, line in enumerate(lines) if FILLED.match(line)]
     if not filled:
         raise RngsdpError("the input holds no numbers" if complete else f"no number in the first {HEAD:,} bytes")
     # Titles come first, so the later half shows best what a row of data is like.
@@ -72,28 +76,25 @@ def find_layout(head: str, complete: bool, spec: SourceSpec) -> Layout:
         raise RngsdpError(f"column {spec.column} is empty" if spec.column else "the input holds no numbers")
     kind = spec.format if spec.format in KINDS else _find_kind(sample)
     pattern = KINDS["hex" if kind == "int" and "x" in sample[0].lower() else kind or "float"]
-    is_data = (i for i in filled if (found := tokens(_split(lines[i], delimiter))) and pattern.fullmatch(found[0]))
-    first = next(
-        (i for i in is_data if i >= later[0] or _all_match(pattern, tokens(_split(lines[i], delimiter)))), None
-    )
 
+    def misfits(row: int) -> list[str]:
+        return [token for token in tokens(_split(lines[row], delimiter)) if not pattern.fullmatch(token)]
+
+    def is_data(row: int) -> bool:
+        return bool(tokens(_split(lines[row], delimiter))) and all(map(MISSING.fullmatch, misfits(row)))
+
+    first = next(filter(is_data, filled), None)
     if spec.column is None and width > 1 and len(rows) > 1:
         header = [_split(line.lstrip("# "), delimiter) for line in lines[: filled[1] if first is None else first]]
         _check_one_series([row for row in rows if len(row) == width], header, kind, [lines[i] for i in later])
     if kind is None or first is None or first > later[-1]:
-        i, token = next(
-            (i, token)
-            for i, row in zip(later, rows, strict=True)
-            for token in tokens(row)
-            if not pattern.fullmatch(token)
-        )
+        row = next(filter(misfits, filled[1:]), filled[0])
+        token = next(iter(misfits(row)), lines[row])
+        if GROUPED.fullmatch(token.replace(".", ",")):
+            raise not_understood(before(row) + 1, token, "a number: save it without thousands separators")
         expected = f"valid for --format {kind}" if spec.format in KINDS else "a number (binary data takes --format raw)"
-        raise not_understood(before(i) + 1, token, expected)
+        raise not_understood(before(row) + 1, token, expected)
     return Layout(before(first), delimiter, column, kind, [token for token in sample if pattern.fullmatch(token)])
-
-
-def _all_match(pattern: re.Pattern[str], tokens: list[str]) -> bool:
-    return all(map(pattern.fullmatch, tokens))
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -154,7 +155,7 @@ def _check_one_series(rows: list[list[str]], header: list[list[str]], kind: str 
     """Several numbers on a line are read in order, unless they look like different things."""
     if all(GROUPED.fullmatch(line.strip()) for line in lines) and re.search(r"[,'\s]0\d\d", "".join(lines)):
         raise RngsdpError(f"{lines[0].strip()!r} seems to have thousands separators: save the numbers without them")
-    names = next((row for row in reversed(header) if len(row) == len(rows[0])), None)
+    names = next((row for row in header if len(row) == len(rows[0])), None)
     columns = [[cell.translate(UNPAD).strip() for cell in column] for column in zip(*rows, strict=True)]
     numeric = [_find_kind(column) is not None for column in columns if any(column)]
     if sum(numeric) and len(numeric) > 1 and (names or not all(numeric) or _differ(columns, kind)):

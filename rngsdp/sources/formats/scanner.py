@@ -62,7 +62,7 @@ def _scan(text: Text, line: int, parse: Callable[..., tuple[np.ndarray, int, int
         nonlocal line
         lines = np.empty(len(data) // 2 + 1, np.int64)
         values, stop, line = parse(np.frombuffer(data, np.uint8), line, lines)
-        yield Batch(values, lines)
+        yield Batch(values, lines[: values.size])
         if stop < len(data):
             token = re.split(rb"[ \n]", data[stop:], maxsplit=1)[0]
             if len(token) > LONGEST_NUMBER:
@@ -142,7 +142,7 @@ def _integers(
                 fits = False
             value = value * radix + digit
             at += 1
-        if text[at] == POINT and radix == U(10):  # an integer printed as a float, with no digit lost
+        if radix == U(10) and (text[at] == POINT or text[at] | LOWER == LETTER_E):  # as a float, with no digit lost
             value, exponent, at = _decimal(text, first)
             while exponent < 0 and value % U(10) == U(0):
                 value, exponent = value // U(10), exponent + 1

@@ -39,7 +39,7 @@ def read(stream: ByteStream, spec: SourceSpec) -> Waiting[Words]:
             words = yield from read_integers(scanner.digits(body, line, 10), "decimal digits", spec)
         else:
             words = yield from read_integers(scanner.integers(body, line, 10), "decimal integers", spec)
-    return replace(words, reading=where + words.reading)
+    return replace(words, reading=where + words.reading + (f" (from line {line} on)" if line > 1 else ""))
 
 
 def _read_binary_digits(
@@ -55,13 +55,13 @@ def _read_binary_digits(
     if unpadded and width > 64 and len(bare) > 100:
         raise RngsdpError(f"these {name} numbers are wider than 64 bits: print them with leading zeros")
     is_word = padded and (8 < width <= 64 if kind == "hex" else width in (16, 31, 32, 64)) and len(bare) > 2
-    if width <= 64 and (is_word or unpadded or bare != sample or spec.span):
+    if kind == "bits" and (spec.bits == 1 or spec.span == range(2)):
+        spec = replace(spec, word=None, bits=None, range=None)  # the characters are the 1-bit samples
+    elif width <= 64 and (is_word or unpadded or bare != sample or spec.span):
         spec.refuse("byte_order", because=f"the numbers are printed in {name}; xxd -r -p gives their bytes")
         batches = scanner.integers(body, line, 2**digit_bits)
         return (yield from read_integers(batches, f"{name} integers", spec, width if padded else None))
     digits = scanner.digits(body, line, 2**digit_bits)
-    if kind == "bits" and (spec.bits == 1 or spec.span):
-        spec = replace(spec, word=None, bits=None, range=None)  # the characters are the 1-bit samples
     packed = ByteStream(from_chunks(_pack(digits, digit_bits)))
     return (yield from raw.read(packed, spec, "ASCII bits, packed into" if kind == "bits" else "hexadecimal"))
 

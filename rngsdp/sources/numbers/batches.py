@@ -9,11 +9,17 @@ import numpy as np
 from rngsdp.errors import RngsdpError
 from rngsdp.sources.bytestream import Waiting
 
+PIECE = 1 << 13
+"""So many values are converted at a time, which keeps the temporaries in cache."""
+
 
 class Batch(NamedTuple):
     values: np.ndarray
     lines: np.ndarray | None = None
     """The line that each value stands on, if they come from text."""
+
+    def place(self, index: int, earlier: int = 0) -> str:
+        return f"value {earlier + index + 1}" if self.lines is None else f"line {self.lines[index]}"
 
 
 Batches = Iterator[Batch | None]
@@ -24,7 +30,7 @@ def batched(arrays: Iterable[np.ndarray | None]) -> Batches:
     return (None if array is None else Batch(array) for array in arrays)
 
 
-def peek(batches: Batches, count: int) -> Waiting[tuple[np.ndarray, Batches]]:
+def peek(batches: Batches, count: int) -> Waiting[tuple[Batch, Batches]]:
     """Exactly the first `count` values, or all if there are fewer, and the batches from their start again."""
     taken: list[Batch] = []
     missing = count
@@ -38,7 +44,9 @@ def peek(batches: Batches, count: int) -> Waiting[tuple[np.ndarray, Batches]]:
                 break
     if not taken:
         raise RngsdpError("the input holds no numbers")
-    return np.concatenate(alike([batch.values for batch in taken]))[:count], chain(taken, batches)
+    values = np.concatenate(alike([batch.values for batch in taken]))[:count]
+    lines = [batch.lines for batch in taken if batch.lines is not None]
+    return Batch(values, np.concatenate(lines) if lines else None), chain(taken, batches)
 
 
 def alike(arrays: Sequence[np.ndarray]) -> list[np.ndarray]:
@@ -55,10 +63,9 @@ def checked(batches: Batches, is_valid: Callable[[np.ndarray], np.ndarray], faul
             yield None
             continue
         valid = is_valid(batch.values)
-        if not valid.all():
-            bad = int(valid.argmin())
-            yield batch.values[:bad]
-            place = f"value {seen + bad + 1}" if batch.lines is None else f"line {batch.lines[bad]}"
-            raise RngsdpError(f"{place}: {batch.values[bad]} {fault}")
-        seen += batch.values.size
-        yield batch.values
+        good = valid.size if valid.all() else int(valid.argmin())
+        for start in range(0, good, PIECE):
+            yield batch.values[start : min(start + PIECE, good)]
+        if good < valid.size:
+            raise RngsdpError(f"{batch.place(good, seen)}: {batch.values[good]} {fault}")
+        seen += good

@@ -20,7 +20,7 @@ PRINTING_BITS = 7
 
 def read_numbers(batches: Batches, what: str, spec: SourceSpec) -> Waiting[Words]:
     """Integers or floats, whichever they turn out to be. `what` says where they come from, as in "an array of"."""
-    head, batches = yield from peek(batches, HEAD)
+    (head, _), batches = yield from peek(batches, HEAD)
     if head.dtype.kind != "f" or are_whole(head).all():
         return (yield from read_integers(batches, f"{what} integers", spec))
     return (yield from read_floats(batches, f"{what} floats", spec))
@@ -28,8 +28,8 @@ def read_numbers(batches: Batches, what: str, spec: SourceSpec) -> Waiting[Words
 
 def read_floats(batches: Batches, what: str, spec: SourceSpec) -> Waiting[Words]:
     spec.refuse("range", "word", because="the values are floats")
-    head, batches = yield from peek(batches, HEAD)
-    grid = find_grid(head[_is_unit(head)].astype(np.float64)) if _is_unit(head[0]) else Grid(2**53)
+    (head, _), batches = yield from peek(batches, HEAD)
+    grid = find_grid(head[_is_unit(head)])
     # k / (2^b - 1) reaches both ends. On any other grid 1.0 is the same point as 0.0.
     cells = grid.steps + 1 if (grid.steps + 1).bit_count() == 1 and not grid.offset else grid.steps
     known = (cells - 1).bit_length()

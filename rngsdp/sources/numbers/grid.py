@@ -24,7 +24,9 @@ class Grid(NamedTuple):
 
 
 def find_grid(head: np.ndarray) -> Grid:
-    head = head[:-1] if head.size > 1 else head  # the last value of a file may be cut short
+    if head.size < 2 or head.dtype.itemsize == 2:
+        return Grid(2 ** min(53, np.finfo(head.dtype).nmant + 1))
+    head = head[:-1].astype(np.float64)  # the last value of a file may be cut short
     values = np.unique(head[head >= 0.5] if (head >= 0.5).any() else head)
     decimals = np.full(values.size, MOST_DECIMALS + 1)
     for places in range(MOST_DECIMALS, 0, -1):

@@ -6,7 +6,7 @@ import numpy as np
 
 from rngsdp.errors import RngsdpError
 from rngsdp.sources.bytestream import Waiting, from_chunks
-from rngsdp.sources.numbers.batches import Batches, checked, peek
+from rngsdp.sources.numbers.batches import Batch, Batches, checked, peek
 from rngsdp.sources.numbers.dither import KEY_VALUES, Dither
 from rngsdp.sources.spec import WORDS, SourceSpec, container
 from rngsdp.sources.words import Words, describe_words
@@ -54,7 +54,7 @@ def _in_range(batches: Batches, what: str, spec: SourceSpec, span: range) -> Wai
     if size == 2**bits:
         what += f", as {describe_words(word, bits)}"
     else:
-        head, batches = yield from peek(batches, KEY_VALUES)
+        (head, _), batches = yield from peek(batches, KEY_VALUES)
         dither, bits = Dither(size, word, head), word
         what += f", dithered to {word}-bit words"
 
@@ -66,7 +66,8 @@ def _in_range(batches: Batches, what: str, spec: SourceSpec, span: range) -> Wai
     return Words(from_chunks(None if values is None else convert(values) for values in valid), what, word, bits)
 
 
-def _infer_range(head: np.ndarray) -> range:
+def _infer_range(first: Batch) -> range:
+    head = first.values
     low, high = int(head.min()), int(head.max())
     for span in USUAL_RANGES:
         if low in span and high in span:
@@ -76,7 +77,8 @@ def _infer_range(head: np.ndarray) -> range:
                 return span
     example = f"--range {low}..{high}" if high - low < head.size / 20 else "--range LOW..HIGH or --bits N"
     raise RngsdpError(
-        f"the first {head.size:,} integers run from {low} to {high}, which fills no usual word: "
+        f"the first {head.size:,} integers run from {low} ({first.place(int(head.argmin()))}) "
+        f"to {high} ({first.place(int(head.argmax()))}), which fills no usual word: "
         f"say what they should cover, as in {example}"
     )
 
