@@ -22,3 +22,15 @@ def popcount(_context: Any, word: Any) -> Any:
         return context.cast(builder, builder.ctpop(arguments[0]), word, types.int64)
 
     return types.int64(word), generate
+
+
+@intrinsic
+def load64(_context: Any, data: Any, position: Any) -> Any:
+    """The eight bytes of a contiguous array from `position` on, however aligned, as a uint64. Nothing is checked."""
+
+    def generate(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        start = context.make_array(data)(context, builder, arguments[0]).data
+        word = context.get_value_type(types.uint64)
+        return builder.load(builder.bitcast(builder.gep(start, [arguments[1]]), word.as_pointer()), align=1)
+
+    return types.uint64(data, types.int64), generate

@@ -88,8 +88,6 @@ class Row:
 
     def learn(self, block: Block) -> None:
         if self.detector:
-            for account in self.purse.accounts:
-                account.witness.refit()
             self.purse.admit(self.detector.learn(block), block.stop)
 
 
@@ -187,7 +185,9 @@ class Run:
     def _detector_row(self, row: Row) -> DetectorRow:
         seen = min(max(row.scored, row.detector.bytes_seen if row.detector else 0), self.position)
         name, alpha = row.purse.detector, self.settings.alpha
-        return DetectorRow(name, alpha, row.images, row.rejections, seen * self.words.shrink, log10_p(row.purse.log_peak))
+        return DetectorRow(
+            name, alpha, row.images, row.rejections, seen * self.words.shrink, log10_p(row.purse.log_peak)
+        )
 
     def _fields(self) -> tuple[Picture, ...]:
         proven = [one for one in self.evidence.accounts if one.detector == "sdp" and one.proven_at is not None]

@@ -22,11 +22,21 @@ class Intake:
         """The first MiB, for the report's hash and hints."""
         self.ending: str | None = None
         self.broken = False
+        # A source that guesses its format knows its words only once data has come, so wait for one byte.
+        self.pending = b""
+        first = np.empty(1, np.uint8)
+        try:
+            self.pending = first[: self.fill(first)].tobytes()
+        except KeyboardInterrupt:
+            self.ending, self.broken = "interrupted", True
+        self.count = 0
+        self.head.clear()
 
     def fill(self, out: NDArray[np.uint8]) -> int:
         """Fill `out`, however the source sizes its reads. Less comes only at the end."""
         buffer = out.data[: None if self.limit is None else self.limit - self.count]
-        filled = 0
+        filled = len(self.pending)
+        buffer[:filled], self.pending = self.pending, b""
         while filled < len(buffer) and not self.ending:
             try:
                 got = self.source.readinto(buffer[filled:])

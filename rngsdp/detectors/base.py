@@ -30,9 +30,6 @@ class Witness(ABC):
     def score(self, block: Block) -> float:
         """The natural log of an e-value: on a random stream its exponential has mean at most 1, given the past."""
 
-    def refit(self) -> None:  # noqa: B027
-        """Improve the template with the block that was scored last. A replayed witness is never refitted."""
-
     @abstractmethod
     def p_values(self, block: Block) -> NDArray[np.float64]:
         """One p-value for each of some fresh bit-images: independent and exactly uniform on a random stream."""

@@ -1,7 +1,7 @@
 """What witnesses and detectors are shown: a block of fresh bytes, with the recent past before it."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,6 +39,11 @@ class Block:
     @property
     def fresh(self) -> NDArray[np.uint8]:
         return self.data[self.start - self.origin :]
+
+    def tail(self, size: int) -> "Block":
+        """The last `size` bytes, old or fresh, as a block with no past: a sample to learn from."""
+        data = self.data[-size:]
+        return replace(self, data=data, start=self.stop - len(data))
 
     def rng(self, purpose: object) -> np.random.Generator:
         """Randomness that is the same for the same stream, and independent for each purpose and block."""

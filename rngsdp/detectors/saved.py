@@ -13,7 +13,7 @@ WITNESS_TYPES = {
     "table": "rngsdp.detectors.witnesses.table:TableWitness",
     "census": "rngsdp.detectors.witnesses.census:CensusWitness",
     "echo": "rngsdp.detectors.witnesses.echo:EchoWitness",
-    "scarcity": "rngsdp.detectors.witnesses.scarcity:ScarcityWitness",
+    "birthday": "rngsdp.detectors.witnesses.birthday:BirthdayWitness",
     "line": "rngsdp.detectors.witnesses.line:LineWitness",
 }
 """The names are stored in users' files: they never change."""

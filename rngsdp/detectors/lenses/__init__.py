@@ -1,0 +1,1 @@
+"""Transforms whose responses have an exactly known distribution, given everything before them."""

@@ -1,0 +1,138 @@
+"""Counts byte values by position, and finds the simplest way in which the counts are uneven."""
+
+import math
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rngsdp.detectors.lenses.lens import Lens
+from rngsdp.detectors.lenses.mixes import Mix, Xor
+from rngsdp.detectors.lenses.readouts import Field, Parity, Range, Readout, Weight
+from rngsdp.detectors.lenses.views import View
+from rngsdp.detectors.searching import Lead, counted_lead
+from rngsdp.jit import kernel, popcount
+
+PARITY, POOLED, NEIGHBOURS, STEP, CELL, DENSE = range(6)
+BYTES = np.arange(256, dtype=np.uint8)
+MASK_PRICES = np.log([4 * max(weight, 1) * math.comb(8, weight) for weight in range(9)])
+"""Nats that it costs to name a mask of each weight."""
+
+
+def count_bytes(data: NDArray[np.uint8], lanes: int = 8) -> NDArray[np.int64]:
+    """counts[position % lanes, value], for `lanes` a multiple of 8."""
+    counts = np.zeros((lanes, 256), np.uint32)
+    _count_bytes(data[: len(data) - len(data) % lanes].view(np.uint64), counts)
+    return counts.astype(np.int64)
+
+
+@kernel
+def _count_bytes(words: NDArray[np.uint64], counts: NDArray[np.uint32]) -> None:
+    groups = len(counts) // 8
+    for group in range(groups):
+        table = counts[8 * group :].ravel()
+        for row in range(len(words) // groups):
+            word = words[np.uint64(row * groups + group)]
+            for byte in range(8):
+                table[np.uint64(256 * byte) + (word >> np.uint64(8 * byte) & np.uint64(255))] += np.uint32(1)
+
+
+@kernel
+def walsh_transform(values: NDArray[np.float32]) -> None:
+    """In place. Entry m becomes the sum of all values[v], negated where v & m has odd parity."""
+    for at in range(0, len(values), 4):
+        a, b = values[at] + values[at + 1], values[at] - values[at + 1]
+        c, d = values[at + 2] + values[at + 3], values[at + 2] - values[at + 3]
+        values[at], values[at + 1], values[at + 2], values[at + 3] = a + c, b + d, a - c, b - d
+    half = np.uint64(4)
+    while half < len(values):
+        for start in range(0, len(values), 2 * np.int64(half)):
+            for low in range(np.uint64(start), np.uint64(start) + half):
+                a, b = values[low], values[low + half]
+                values[low], values[low + half] = a + b, a - b
+        half += half
+
+
+@kernel
+def dense_nats(chi_square: float, freedom: float) -> float:
+    """The log Bayes factor for every cell being off by a little."""
+    return (chi_square - freedom - freedom * math.log(chi_square / freedom)) / 2 if chi_square > freedom else 0.0
+
+
+@kernel
+def _most_uneven(rows: NDArray[np.int64], prices: NDArray[np.float64], plain: bool) -> tuple[float, int, int, int]:
+    """The best (score, row, family, parameter). Only `plain` bytes are searched for alike neighbouring bits."""
+    best = (-np.inf, 0, PARITY, 1)
+    z = np.empty(256, np.float32)
+    for row in range(len(rows)):
+        total = 0
+        for value in range(256):
+            total += rows[row, value]
+        expected, price = max(total, 1) / 256, prices[row]
+        below, chi_square = 0.0, 0.0
+        for value in range(256):
+            excess = rows[row, value] - expected
+            z[value] = excess / math.sqrt(256 * expected)
+            chi_square += excess * excess / expected
+            if value:
+                score = below * below / (2 * expected * value * (1 - value / 256)) - 5 - price
+                best = (score, row, STEP, value) if score > best[0] and expected >= 4 else best
+            if excess * excess > 9 * expected:
+                score = rows[row, value] * math.log(max(rows[row, value], 1) / expected) - excess - 6 - price
+                best = (score, row, CELL, value) if score > best[0] else best
+            below += excess
+        # Sparse counts give chi-square a heavier tail.
+        score = dense_nats(chi_square, 255.0) * min(1.0, expected / 2) - 1 - price
+        best = (score, row, DENSE, 0) if score > best[0] else best
+        walsh_transform(z)
+        for mask in range(1, 256):
+            score = z[mask] ** 2 / 2 - MASK_PRICES[popcount(np.uint64(mask))] - price
+            best = (score, row, PARITY, mask) if score > best[0] else best
+        for distance in range(8 if plain else 1):
+            pooled = 0.0
+            for bit in range(8 - distance):
+                pooled += z[(1 | 1 << distance) << bit]
+            score = pooled * pooled / (16 - 2 * distance) - 1 - distance - price
+            best = (score, row, NEIGHBOURS if distance else POOLED, distance) if score > best[0] else best
+    return best
+
+
+def byte_lead(counts: NDArray[np.int64], view: View, mix: Mix, tried: int = 1) -> Lead:
+    """The best lead in `counts[position % lanes]` of the bytes of a residual. Row 0 is the low byte of word 0.
+
+    A mix that works bytewise is also searched at every shorter period, with the lanes pooled.
+    """
+    narrowest = 1 if isinstance(mix, Xor) else view.width
+    folds = [counts]
+    while len(folds[-1]) > narrowest:
+        folds.append(folds[-1].reshape(2, -1, 256).sum(axis=0))
+    rows = np.concatenate(folds)
+    periods = np.repeat([len(fold) for fold in folds], [len(fold) for fold in folds])
+    plain = len(mix.taps) == 1
+    score, row, family, parameter = _most_uneven(rows, np.log(periods * tried * len(folds) / 2), plain)
+    period = int(periods[row])
+    lane = row - int(np.argmax(periods == period))
+    responses = _lens(View(1), Xor.of_words([0], 8), 1, 0, family, parameter)
+    residuals = responses.mix.apply(lambda _: BYTES, 8)
+    folded = np.bincount(responses.readout.read(residuals), rows[row], len(responses.null)).astype(np.int64)
+    return counted_lead(score, partial(_lens, view, mix, period, lane, family, parameter), folded)
+
+
+def _lens(view: View, mix: Mix, period: int, lane: int, family: int, parameter: int) -> Lens:
+    if period < view.width:
+        mix = Xor.of_words([tap[0] * view.width // period for tap in mix.taps], 8 * period)
+        view = View(period)
+    low = 8 * (lane % view.width)
+    readout: Readout
+    if family == PARITY:
+        readout = Parity(parameter << low)
+    elif family == POOLED:
+        readout = Weight(255 << low)
+    elif family == NEIGHBOURS:
+        mix = Xor(((0, 0, view.ones), (0, parameter, view.ones)))
+        readout = Weight((255 >> parameter) << (low + parameter))
+    elif family == DENSE:
+        readout = Field(low, 8)
+    else:
+        readout = Range(low, 8, 0, parameter) if family == STEP else Range(low, 8, parameter, 1)
+    return Lens(view, mix, readout, period // view.width, lane // view.width)

@@ -1,0 +1,89 @@
+"""Linear recurrences with a few taps far apart, beyond the reach of a lattice on neighbouring words."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rngsdp.detectors.block import Block
+from rngsdp.detectors.lenses.views import View
+from rngsdp.detectors.searches.reduction import fractions, real_bits, relate, relation_lead, short_vectors
+from rngsdp.detectors.searching import Lead
+from rngsdp.jit import kernel
+
+FILTER_TAPS, FILTER_ZEROS = 12, 3
+
+
+@kernel
+def _signed_taps(
+    steps: NDArray[np.int64], tolerance: int, checks: int, bucket_bits: int, extra: int
+) -> tuple[int, int, int]:
+    """Signed lags (a, b, c) with steps[i] + steps[i + a] + steps[i + b] + steps[i + c] near 0 for all i < checks.
+
+    A negative lag subtracts its step, and c, which is tried up to `extra`, may be 0 for none. Given a and c, b is
+    looked up by the size that its step must have.
+    """
+    lags, shift = len(steps) - checks, 63 - bucket_bits
+    first = np.zeros((1 << bucket_bits) + 1, np.int32)
+    following = np.zeros(lags, np.int32)
+    for b in range(lags - 1, 0, -1):
+        bucket = abs(steps[b] >> 1) >> shift - 1
+        following[b], first[bucket] = first[bucket], b
+    for size in range(2 * extra + 1):
+        c = (size + 1) // 2 * (1 if size % 2 else -1)
+        for signed in range(2 * abs(c) + 2, 2 * lags):
+            a = signed // 2 * (1 if signed % 2 else -1)
+            rest = steps[0] + np.sign(a) * steps[abs(a)] + np.sign(c) * steps[abs(c)]
+            low = max(abs(rest >> 1) - tolerance // 2, 0) >> shift - 1
+            for bucket in range(low, min(abs(rest >> 1) + tolerance // 2 >> shift - 1, 1 << bucket_bits) + 1):
+                lag = first[bucket]
+                while lag:
+                    for b in (np.int64(lag), -np.int64(lag)):
+                        held = 0
+                        while held < checks and lag > abs(a):
+                            total = steps[held] + np.sign(a) * steps[held + abs(a)] + np.sign(b) * steps[held + lag]
+                            if not -tolerance <= total + np.sign(c) * steps[held + abs(c)] <= tolerance:
+                                break
+                            held += 1
+                        if held == checks:
+                            return a, b, c
+                    lag = following[lag]
+    return 0, 0, 0
+
+
+def lagged_sums(sample: Block, view: View, *, extra: int = 0) -> Lead | None:
+    """Lagged Fibonacci and subtract-with-borrow: x[t] = +-x[t-a] +- x[t-b], and a third term if `extra` lags allow."""
+    precision = min(real_bits(sample, view), 24)
+    if precision < 7:
+        return None
+    steps = np.diff(fractions(sample, view)[::-1]).view(np.int64)[: 1 << min(17, precision + 3)]
+    checks = math.ceil(48 / (precision - 3))
+    if len(steps) < 2 * checks:
+        return None
+    bucket_bits = min(len(steps).bit_length() + 1, precision - 3)
+    lags = _signed_taps(
+        steps, 3 + bool(extra) << 64 - precision, checks, bucket_bits, min(extra, len(steps) - checks - 1)
+    )
+    if not lags[0]:
+        return None
+    factors = {0: 1} | {abs(lag): 1 if lag > 0 else -1 for lag in lags if lag}
+    return relation_lead(sample, view, factors, checks, 1)
+
+
+def lagged_product(sample: Block, view: View) -> Lead | None:
+    """Long multiply-with-carry: x[t] is a linear function of a word or two far back, whatever the multiplier.
+
+    A short filter is made to cancel three successive words. It then nearly cancels again one lag later.
+    """
+    steps = np.diff(fractions(sample, view))
+    windows = np.lib.stride_tricks.sliding_window_view(steps[: FILTER_TAPS + FILTER_ZEROS - 1], FILTER_ZEROS)
+    taps = short_vectors(windows, real_bits(sample, view), weight=1 << 12)[0]
+    length = len(steps) - FILTER_TAPS
+    filtered = np.zeros(length, np.uint64)
+    for at, tap in enumerate(taps):
+        filtered += steps[at : at + length] * np.uint64(tap % 2**64)
+    sizes = np.abs(filtered.view(np.int64) >> 1)
+    lag = int(np.maximum(sizes[FILTER_TAPS + 1 : -1], sizes[FILTER_TAPS + 2 :]).argmin()) + FILTER_TAPS
+    nearby = [relate(sample, view, [0, near], 4) for near in (lag, lag + 1)]
+    leads = [lead for lead in [*nearby, relate(sample, view, [0, 1, lag, lag + 1, lag + 2], 6)] if lead]
+    return next((lead for lead in leads if lead.score > 30), leads[-1] if leads else None)

@@ -1,0 +1,71 @@
+"""Whether the number of ones in a stretch of the stream foretells that in the next, at every scale."""
+
+import math
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rngsdp.detectors.block import Block
+from rngsdp.detectors.lenses.lens import plain_lens
+from rngsdp.detectors.lenses.readouts import Weight
+from rngsdp.detectors.lenses.views import View
+from rngsdp.detectors.searching import Lead, counted_lead
+from rngsdp.detectors.witnesses.line import LineWitness
+from rngsdp.jit import kernel, popcount
+
+WORDS = View(8)
+NEAR = 4
+"""Single words are compared with this many before them."""
+SCALES = (8, 64, 512, 4096, 32768)
+"""Words in the longer stretches, which are compared with the one before."""
+
+
+@kernel
+def _near_products(words: NDArray[np.uint64], products: NDArray[np.int64], sums: NDArray[np.int64]) -> None:
+    """Of the surplus of ones in each word: its products with the NEAR before it, and its sums over eight words."""
+    surplus = np.zeros(NEAR + 4096, np.int16)
+    for start in range(0, len(words), 4096):
+        batch, fresh = words[start : start + 4096], surplus[NEAR:]
+        for i in range(len(batch)):
+            fresh[i] = popcount(batch[i]) - 32
+        for lag in range(1, NEAR + 1):
+            earlier, total = surplus[NEAR - lag :], np.int32(0)
+            for i in range(len(batch)):
+                total = np.int32(total + np.int32(fresh[i]) * np.int32(earlier[i]))
+            products[lag - 1] += total
+        for i in range(len(batch) // 8):
+            eight = 0
+            for j in range(8):
+                eight += fresh[np.uint64(8 * i + j)]
+            sums[start // 8 + i] = eight
+
+
+def weight_products(block: Block) -> NDArray[np.int64]:
+    """For each near lag and then each scale: how many products of surpluses there are, and their sum."""
+    words = WORDS.words(block, WORDS.index_from(block.start))
+    products, sums = np.zeros(NEAR, np.int64), np.zeros(len(words) // 8, np.int64)
+    _near_products(words, products, sums)
+    rows = [(len(words), product) for product in products.tolist()]
+    stretches = sums.astype(np.float64)
+    for _ in SCALES:
+        rows.append((max(len(stretches) - 1, 0), int(stretches[1:] @ stretches[:-1])))
+        stretches = stretches[: len(stretches) // 8 * 8].reshape(-1, 8) @ np.ones(8)
+    return np.array(rows)
+
+
+def weight_lead(totals: NDArray[np.int64], block: Block) -> Lead:
+    counts, spans = np.maximum(totals[:, 0], 1), np.array([1] * NEAR + list(SCALES))
+    correlations = totals[:, 1] / (counts * 16.0 * spans)
+    # A sum of few products has heavy tails, and a wandering bias only ever correlates positively.
+    scores = counts * np.log1p(correlations**2) / 2 - math.log(len(counts)) - 1
+    scores[NEAR:][correlations[NEAR:] < 0] = -np.inf
+    best = int(scores.argmax())
+    if best >= NEAR:
+        memories = [float(spans[best] * factor) for factor in (0.5, 2, 8)]
+        return Lead(float(scores[best]), partial(LineWitness.trained, block, WORDS, WORDS.ones, 0.0, memories))
+    lens = plain_lens(WORDS, Weight(WORDS.ones), (best + 1,))
+    z = (np.arange(65) - 32) / 4
+    # Counts as that correlation would give them, scaled up so that rounding does not blur a small one.
+    joint = np.outer(lens.null, lens.null) * np.maximum(1 + correlations[best] * np.outer(z, z), 0)
+    return counted_lead(float(scores[best]), lambda: lens, np.rint(joint * 1e12).astype(np.int64))

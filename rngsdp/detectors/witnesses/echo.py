@@ -1,0 +1,107 @@
+"""Remembers what followed each four bytes, and bets that the same follows when they come again."""
+
+from collections import Counter
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rngsdp.detectors.base import Witness
+from rngsdp.detectors.block import Block, Layout
+from rngsdp.detectors.witnesses.rare import log_rare_bet
+from rngsdp.jit import kernel, load64
+from rngsdp.result import Picture
+
+SLOT_BITS = 18
+EXHAUSTIVE = 1 << 17
+"""Up to here, every byte position is remembered."""
+SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
+HALF = np.uint64(0xFFFFFFFF)
+
+
+@kernel
+def _echoes(
+    data: NDArray[np.uint8], origin: int, first: int, step: int, mask: int, thinning: int, slots: NDArray[np.int64]
+) -> tuple[int, int, int]:
+    """Returns (bets, hits, the lag of a majority of hits). A slot holds eight bytes and their stream position.
+
+    A bet is on the four bytes after a cue. Whether to bet depends only on cues, what is foretold lies wholly before
+    the bytes that it foretells, and no two bets overlap. So each hits with the same chance, whatever came before.
+    """
+    bets = hits = lag = votes = 0
+    free, kept, bound = first, np.uint64(mask), ~np.uint64(0) >> np.uint64(thinning)
+    for i in range((len(data) - 8 - first) // step + 1):
+        at = first + i * step
+        word = load64(data, at) & kept
+        scrambled = (word & HALF) * SCRAMBLE
+        if scrambled > bound:
+            continue
+        slot = np.uint64(2) * (scrambled << np.uint64(thinning) >> np.uint64(64 - SLOT_BITS))
+        known, distance = np.uint64(slots[slot]), origin + at + 1 - slots[slot + np.uint64(1)]
+        if (known ^ word) & HALF == 0 and 4 <= distance <= origin + at and at >= free:
+            bets, free = bets + 1, at + 4
+            if known == word:
+                hits += 1
+                lag = lag if votes else distance
+                votes += 1 if lag == distance else -1
+        if distance >= 4 or (known ^ word) & HALF:
+            slots[slot], slots[slot + np.uint64(1)] = np.int64(word), origin + at + 1
+    return bets, hits, lag
+
+
+class EchoWitness(Witness):
+    """As the stream grows it keeps an ever smaller share of cues, chosen by value, so that its memory reaches back
+    to the start. A cycle or a replayed buffer brings the same cues back."""
+
+    def __init__(self) -> None:
+        self.slots = np.zeros(2 << SLOT_BITS, np.int64)
+        self.lags: Counter[int] = Counter()
+        self.since = 0
+
+    @property
+    def key(self) -> str:
+        return "echo"
+
+    def score(self, block: Block) -> float:
+        layout = block.layout
+        word = (layout.word or 8) // 8
+        real = int.from_bytes(((1 << 8 * word) - (1 << layout.filler)).to_bytes(word, "little") * (8 // word), "little")
+        step = word if layout.filler else 1 if block.stop <= EXHAUSTIVE else 4
+        thinning = min(max((block.stop // step - 1).bit_length() - SLOT_BITS + 1, 0), 12) // 2 * 2
+        first = max(block.start - block.origin - 4, 0)
+        first += -first % step
+        signed = real - (real >> 63 << 64)
+        bets, hits, lag = _echoes(block.data, block.origin, first, step, signed, thinning, self.slots)
+        log_e = log_rare_bet(bets, hits, 2.0 ** -(real >> 32).bit_count())
+        if log_e > 0:
+            self.lags[lag] += hits
+            self.since = self.since or block.stop
+        return log_e
+
+    def p_values(self, block: Block) -> NDArray[np.float64]:
+        """It bets too seldom to rate images."""
+        return np.zeros(0)
+
+    @property
+    def clarity(self) -> float:
+        """A stream that repeats obeys recurrences too, but the repeat is the cause."""
+        return 1e5
+
+    def describe(self, layout: Layout) -> str:
+        lag = max(self.lags, key=self.lags.__getitem__, default=0)
+        word = (layout.word or 8) // 8
+        words = f" ({lag // word:,} words)" if word > 1 and not lag % word else ""
+        return (
+            f"Runs of 8 bytes or more come again, most often {lag:,} bytes{words} later, starting before byte "
+            f"{self.since:,}: a short cycle, a replayed buffer or overlapping streams."
+        )
+
+    def pictures(self, layout: Layout) -> list[Picture]:
+        return []
+
+    def to_data(self) -> dict[str, Any]:
+        return {}
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> Self:
+        return cls()
