@@ -14,14 +14,15 @@ from rngsdp.errors import RngsdpError
 
 VAN_HATEREN = (".iml", ".imc")
 SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", *VAN_HATEREN)
+BUNDLED = ("camera", "chelsea", "coffee", "grass", "gravel")
 
 
 def bundled_photographs() -> list[Path]:
-    """The two that scikit-learn installs."""
-    package = importlib.util.find_spec("sklearn")
+    """Those that scikit-image installs without lossy compression, and that show everyday scenes."""
+    package = importlib.util.find_spec("skimage")
     if package is None or package.origin is None:
-        raise RngsdpError("the default photographs come with scikit-learn, which is not installed")
-    return [Path(package.origin).parent / "datasets" / "images" / name for name in ("china.jpg", "flower.jpg")]
+        raise RngsdpError("the default photographs come with scikit-image, which is not installed")
+    return [Path(package.origin).parent / "data" / f"{name}.png" for name in BUNDLED]
 
 
 def find_photographs(paths: Iterable[str | Path]) -> list[Path]:

@@ -17,7 +17,7 @@ KEPT_PIXELS = 1 << 27
 
 
 class Photographs(Population):
-    """Every photograph gives as many patches. With no paths, the photographs that scikit-learn ships are used.
+    """Every photograph gives as many patches. With no paths, the photographs that scikit-image ships are used.
 
     Each is cut into tiles, of which every fifth is for testing. A patch lies within one tile, so no pixel is in
     both parts. Uniform patches are left out, as in the paper, unless `keep_uniform`. With `log_intensity`, each grey
@@ -35,7 +35,7 @@ class Photographs(Population):
         paths = [paths] if isinstance(paths, str | Path) else paths
         files = find_photographs(paths) if paths else bundled_photographs()
         names = ", ".join(Path(path).resolve().name for path in paths[:3]) + (", ..." if len(paths) > 3 else "")
-        counted = names if len(files) == 1 else f"{len(files)} photographs ({names or 'from scikit-learn'})"
+        counted = names if len(files) == 1 else f"{len(files)} photographs ({names or 'from scikit-image'})"
         super().__init__(f"patches of {counted}", (size, size))
         self._photographs = [_Tiled(file, size, KEPT_PIXELS // len(files)) for file in files]
         self._keep_uniform = keep_uniform

@@ -1,6 +1,5 @@
 """Whitening and ICA. Data has a row for each variable."""
 
-import warnings
 from dataclasses import dataclass
 from typing import Self
 
@@ -8,10 +7,12 @@ import numpy as np
 
 from rngsdp.errors import RngsdpError
 from rngsdp.redundancy.gaussianization import Floats
-from rngsdp.sdp.bases import random_basis
 
 ICA_STAGES = ((50_000, 50), (150_000, 12), (None, 6))
-"""Samples and iterations. Most of the way is made on few samples, where a step is cheap."""
+"""Samples and iterations. Most of the way is made on few samples, where a step is cheap.
+
+With many variables some always keep drifting, so a budget ends the search and not a tolerance.
+"""
 
 
 @dataclass(frozen=True)
@@ -30,22 +31,31 @@ class Linear:
         return cls((axes / np.sqrt(variances) @ axes.T).astype(np.float32), mean.astype(np.float32))
 
     @classmethod
-    def ica(cls, data: Floats, rng: np.random.Generator) -> Self:
-        """Whitening, then the rotation that scikit-learn's FastICA finds. The samples must be in random order."""
-        from sklearn.decomposition import FastICA
-        from sklearn.exceptions import ConvergenceWarning
-
-        whitening = cls.whitening(data)
-        white, _ = whitening.apply(data)
-        rotation = random_basis(len(data), rng)
-        # With many variables some always keep drifting, so a budget ends the search and not a tolerance.
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            for samples, iterations in ICA_STAGES:
-                rotation = (
-                    FastICA(whiten=False, w_init=rotation, max_iter=iterations).fit(white.T[:samples]).components_
-                )
-        return cls((rotation @ whitening.matrix).astype(np.float32), whitening.mean)
+    def ica(cls, data: Floats, rotation: Floats) -> Self:
+        """Whitening, then the rotation that FastICA reaches from the one given. Samples must be in random order."""
+        for samples, iterations in ICA_STAGES:
+            # FastICA needs the very samples that it sees to be white; otherwise it chases their chance correlations.
+            whitening = cls.whitening(data[:, :samples])
+            white, _ = whitening.apply(data[:, :samples])
+            for _ in range(iterations):
+                rotation = fastica_step(white, rotation)
+        return cls(rotation @ whitening.matrix, whitening.mean)
 
     def apply(self, data: Floats) -> tuple[Floats, float]:
         """The mapped data, and the log-determinant of the map."""
         return self.matrix @ (data - self.mean), float(np.linalg.slogdet(self.matrix.astype(float))[1])
+
+
+def fastica_step(white: Floats, rotation: Floats) -> Floats:
+    """One step of symmetric FastICA with the log cosh contrast.
+
+    It matches scikit-learn's, which needs double precision throughout to survive the nearly Gaussian data of deep
+    layers. Here only the small decorrelation is in double precision, which makes it three times as fast.
+    """
+    update = np.zeros(rotation.shape)
+    for start in range(0, white.shape[1], 2048):
+        part = white[:, start : start + 2048]
+        bent = np.tanh(rotation @ part)
+        update += bent @ part.T - (part.shape[1] - np.einsum("ij,ij->i", bent, bent))[:, None] * rotation
+    left, _, right = np.linalg.svd(update)
+    return (left @ right).astype(np.float32)

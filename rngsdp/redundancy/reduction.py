@@ -84,11 +84,13 @@ def measure_redundancy(
     baseline = stack.then(rotation).gaussianized().bits_per_pixel()
     after_whitening = stack.gaussianized().bits_per_pixel()
 
-    after_radial, after_both, unmixing = _radial_model(stack, rng)
+    after_radial, after_both, unmixing = _radial_model(stack)
     progress(1, layers + 1)
     levels = [baseline]
     for layer in range(layers):
-        stack = stack.then(Linear.ica(stack.training, rng))
+        # Whitened pixels are a good first guess, but axes that were just made Gaussian are the worst.
+        start = random_basis(population.pixels, rng) if layer else np.eye(population.pixels, dtype=np.float32)
+        stack = stack.then(Linear.ica(stack.training, start))
         stack = stack.gaussianized()
         levels.append(stack.bits_per_pixel())
         progress(layer + 2, layers + 1)
@@ -105,11 +107,11 @@ def measure_redundancy(
     )
 
 
-def _radial_model(white: _Stack, rng: np.random.Generator) -> tuple[float, float, Floats]:
+def _radial_model(white: _Stack) -> tuple[float, float, Floats]:
     """The log-likelihood after each of its two layers, and the second one's matrix."""
     stack = white.then(Radial.fit(white.training))
     first = stack.gaussianized().bits_per_pixel()
-    ica = Linear.ica(stack.training, rng)
+    ica = Linear.ica(stack.training, np.eye(len(stack.training), dtype=np.float32))
     stack = stack.then(ica)
     return first, stack.gaussianized().bits_per_pixel(), ica.matrix
 

@@ -14,7 +14,7 @@ from rngsdp.sdp.rules import LEGENDRE_ORDERS, Doubles, biconvergent_rule, kurtos
 from rngsdp.sdp.templates import Templates
 
 FIRST_STEP, LAST_STEP = 0.05, 0.0005
-"""The biconvergent SDP's alpha."""
+"""The biconvergent SDP's alpha. It falls geometrically, which lets the template settle."""
 TRIAL_CODES = 3
 
 
@@ -45,7 +45,7 @@ def kurtosis(basis: Floats, course: Course) -> Trained:
 
 
 def biconvergent(basis: Floats, course: Course) -> Trained:
-    schedule = course.scheduled(FIRST_STEP, LAST_STEP)
+    schedule = ((batch, np.exp(logs)) for batch, logs in course.scheduled(np.log(FIRST_STEP), np.log(LAST_STEP)))
     first = next(schedule)
     code = _promising_code(basis, first[0], course.rng)
     for batch, steps in chain([first], schedule):

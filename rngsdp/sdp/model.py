@@ -65,8 +65,10 @@ class Model:
 
     @property
     def active(self) -> int:
-        """How many tested fields respond with more energy than they would to noise."""
-        return 0 if self.activity is None else int((self.activity.energies > 1).sum())
+        """How many tested fields respond with more energy than they would to noise, by four standard errors."""
+        if self.activity is None:
+            return 0
+        return int((self.activity.energies > 1 + 4 * math.sqrt(2 / self.activity.images)).sum())
 
     def check_fits(self, population: Population) -> None:
         if self.basis.shape[1] != population.pixels or self.shape not in (None, population.shape):
