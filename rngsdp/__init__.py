@@ -1,1 +1,43 @@
-"""Learns what is wrong with a random number generator, then proves it on fresh output."""
+"""Learns what is wrong with a random number generator, then proves it on fresh output.
+
+Each name below is imported on first use, so `import rngsdp` costs nothing.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from rngsdp.auditing.api import audit as audit
+    from rngsdp.auditing.api import audit_many as audit_many
+    from rngsdp.auditing.api import verify as verify
+    from rngsdp.auditing.outcomes import BatchResult as BatchResult
+    from rngsdp.errors import RngsdpError as RngsdpError
+    from rngsdp.reporting import render as render
+    from rngsdp.reporting import save as save
+    from rngsdp.reporting.json_report import load_report as load_report
+    from rngsdp.result import AuditResult as AuditResult
+
+_HOMES = {
+    "audit": "auditing.api",
+    "audit_many": "auditing.api",
+    "verify": "auditing.api",
+    "render": "reporting",
+    "save": "reporting",
+    "load_report": "reporting.json_report",
+    "AuditResult": "result",
+    "BatchResult": "auditing.outcomes",
+    "RngsdpError": "errors",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name == "testing":
+        return import_module("rngsdp.testing")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'rngsdp' has no attribute {name!r}")
+    return getattr(import_module(f"rngsdp.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_HOMES})

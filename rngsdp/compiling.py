@@ -1,10 +1,11 @@
 """Notices when numba really compiles, as opposed to loading a kernel from its cache."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack
 
 
-def on_compile(callback: Callable[[], object]) -> None:
-    """Call `callback` at the start of every compilation in this process. Imports numba."""
+def on_compile(callback: Callable[[], object]) -> AbstractContextManager[object]:
+    """Call `callback` at the start of every compilation from now on, or only within a `with` block. Imports numba."""
     from numba.core import event
 
     class Listener(event.Listener):
@@ -14,4 +15,7 @@ def on_compile(callback: Callable[[], object]) -> None:
         def on_end(self, _: event.Event) -> None:
             pass
 
-    event.register("numba:compile", Listener())
+    listener, stack = Listener(), ExitStack()
+    event.register("numba:compile", listener)
+    stack.callback(event.unregister, "numba:compile", listener)
+    return stack

@@ -1,6 +1,7 @@
 """The `rngsdp` program. Every way of ending gets its exit code here, and every error one line."""
 
 import gc
+import io
 import os
 import pkgutil
 import signal
@@ -21,11 +22,16 @@ def main() -> None:
     """Run as the whole process."""
     gc.set_threshold(200_000)  # Loading numba makes many objects and no garbage.
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # A cancelled CI job still gets its reports.
+    if sys.argv[1:2] in (["audit"], ["verify"], ["emit"]):
+        os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # These use one BLAS thread; the rest need not spin.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     code = run(sys.argv[1:])
-    try:
-        sys.stdout.flush()
-    except OSError:  # Already reported. Python would try again on its way out, and exit with 120.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:  # Python would try again on its way out, and exit with 120.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     gc.freeze()  # Spares the last collection its walk through numba.
     sys.exit(code)
 
@@ -33,9 +39,7 @@ def main() -> None:
 def run(arguments: Sequence[str]) -> int:
     """Run one command line and return its exit code."""
     try:
-        code = _dispatch(list(arguments))
-        sys.stdout.flush()
-        return code
+        return _dispatch(list(arguments))
     except KeyboardInterrupt:
         say("interrupted")
         return INCONCLUSIVE

@@ -13,4 +13,12 @@ class Command(NamedTuple):
 
 COMMANDS = {
     "audit": Command("rngsdp.cli.audit:audit", "Look for flaws in a generator, file, pipe or program."),
+    "verify": Command("rngsdp.cli.verify:verify", "Apply saved witnesses: is the flaw still there?"),
+    "report": Command("rngsdp.cli.report:report", "Show a stored JSON report, or convert it."),
+    "list": Command("rngsdp.cli.listing:list_tables", "Describe the generators, detectors and input formats."),
+    "emit": Command("rngsdp.cli.emit:emit", "Write a generator's raw words, for other testers."),
+    "learn": Command("rngsdp.cli.learn:learn", "Train receptive fields on images or bit-images, and save them."),
+    "test": Command("rngsdp.cli.test_model:apply_model", "Apply a saved model, or any basis, to fresh images."),
+    "redundancy": Command("rngsdp.cli.redundancy:redundancy", "Measure redundancy reduction in natural images."),
+    "reproduce": Command("rngsdp.cli.reproduce:reproduce", "Run every experiment of both papers."),
 }

@@ -1,11 +1,14 @@
 """The options that commands share, each declared once.
 
-A group is a function from options to one value. `@with_options(spec=source_options)` gives a command the options
-of that group, and calls it with their value as `spec`.
+A group is a function from options to one value. `@with_options(source=source_options)` gives a command the options
+of that group, and calls it with their value as `source`.
 """
 
 import functools
 import inspect
+import os
+import stat
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,6 +17,7 @@ import typer
 
 from rngsdp.auditing.config import make_settings
 from rngsdp.auditing.settings import Settings
+from rngsdp.errors import RngsdpError
 from rngsdp.sources.spec import SourceSpec
 
 
@@ -58,9 +62,9 @@ def source_options(
     range: Annotated[str | None, option("LOW..HIGH", "Range of integer values, such as 1..6.")] = None,
     column: Annotated[str | None, option("NAME|N", "The column of a table to read.")] = None,
     streams: Annotated[int | None, option("K", "Interleave K streams of --gen or --cmd.")] = None,
-    stream_mode: Annotated[str | None, option("MODE", "How streams are made: seeds, spawn, jump or first.")] = None,
-) -> SourceSpec:
-    return SourceSpec(**locals())
+    stream_mode: Annotated[str | None, option("MODE", "How streams are made (see `rngsdp list`).")] = None,
+) -> dict[str, Any]:
+    return dict(locals())
 
 
 def limit_options(
@@ -91,3 +95,12 @@ def settings_options(
 ) -> Settings:
     given = limits | {"alpha": alpha, "detectors": detectors or None, "allow": allow or None}
     return make_settings(given, None if no_config else Path.cwd())
+
+
+def one_source(source: dict[str, Any], file: str | None) -> SourceSpec:
+    """The source options with their file. Standard input needs no "-" when it is a pipe or a redirected file."""
+    if file is None and source["gen"] is None and source["cmd"] is None:
+        if sys.stdin is None or stat.S_ISCHR(os.fstat(0).st_mode):
+            raise RngsdpError("nothing to read: give a file, --gen NAME or --cmd COMMAND, or pipe data in")
+        file = "-"
+    return SourceSpec(file, **source)

@@ -1,26 +1,47 @@
-"""The JSON report, as report.schema.json describes it, and the way back from it to a result."""
+"""The JSON report, as docs/report.schema.json describes it, and the way back from it to a result."""
 
 import json
 import math
 import sys
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
+from rngsdp.auditing.outcomes import BatchResult, Outcome, Verification
+from rngsdp.auditing.stored import read_versioned, rebuild
 from rngsdp.result import AuditResult
 
 SCHEMA = 1
 
 
-def render(result: AuditResult) -> str:
-    return _dump(to_data(result)) + "\n"
+def render(outcome: Outcome) -> str:
+    data = _batch(outcome) if isinstance(outcome, BatchResult) else _audit(outcome)
+    return _dump(data) + "\n"
 
 
-def to_data(result: AuditResult) -> dict[str, Any]:
-    data = {"schema": SCHEMA} | asdict(result)
+def load_report(path: str | Path) -> Outcome:
+    """The result that a JSON report was rendered from, without its running time."""
+    data = read_versioned(path, "JSON report", "schema", SCHEMA)
+    if data.get("mode") == "batch":
+        return rebuild(BatchResult, data, path)
+    return rebuild(Verification if data.get("mode") == "verify" else AuditResult, data, path)
+
+
+def _audit(result: AuditResult) -> dict[str, Any]:
+    data = {"schema": SCHEMA, "mode": "verify" if isinstance(result, Verification) else "audit"} | asdict(result)
     del data["seconds"]  # The same bytes give the same report.
-    for entry, row in zip(data["detectors"], result.detectors, strict=True):
-        entry |= {"rejection_rate": row.rejection_rate, "interval": row.interval}
+    data["detectors"] = [
+        asdict(row) | {"rejection_rate": row.rejection_rate, "interval": row.interval} for row in result.detectors
+    ]
     return data
+
+
+def _batch(batch: BatchResult) -> dict[str, Any]:
+    rows = [
+        {"name": row.name, "verdict": row.verdict, "error": row.error, "result": row.result and _audit(row.result)}
+        for row in batch.rows
+    ]
+    return {"schema": SCHEMA, "mode": "batch", "verdict": batch.verdict, "false_alarm": batch.false_alarm, "rows": rows}
 
 
 def _dump(value: Any, indent: str = "") -> str:
@@ -29,10 +50,8 @@ def _dump(value: Any, indent: str = "") -> str:
     if isinstance(value, dict) and value:
         lines = (f"{inner}{json.dumps(key)}: {_dump(item, inner)}" for key, item in value.items())
         return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
-    if isinstance(value, list | tuple):
-        if any(isinstance(item, dict | list | tuple) for item in value):
-            return "[\n" + ",\n".join(inner + _dump(item, inner) for item in value) + f"\n{indent}]"
-        return "[" + ", ".join(map(_dump, value)) + "]"
+    if isinstance(value, list | tuple) and value and isinstance(value[0], dict | list | tuple):
+        return "[\n" + ",\n".join(inner + _dump(item, inner) for item in value) + f"\n{indent}]"
     if isinstance(value, float) and math.isinf(value):  # JSON has no infinity.
         value = math.copysign(sys.float_info.max, value)
     return json.dumps(value, allow_nan=False)

@@ -1,0 +1,97 @@
+"""Where a result goes: an option for each report format, checked before the run and written after it."""
+
+import inspect
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from rngsdp.auditing.outcomes import INTERRUPTED, Outcome, rows_of
+from rngsdp.cli.options import declare, option
+from rngsdp.cli.streams import ERROR, FAIL, INCONCLUSIVE, PASS, say
+from rngsdp.errors import RngsdpError
+from rngsdp.files import check_writable, write_whole
+from rngsdp.reporting import REPORTS, try_render, wording
+
+INPUT_SUFFIXES = (".csv", ".txt")
+"""Captures have these too, so they do not show that a file is a report."""
+
+
+@dataclass(frozen=True)
+class Outputs:
+    paths: dict[str, str]
+    """By report format. "-" is standard output."""
+
+    def check(self, inputs: Iterable[str]) -> None:
+        taken: dict[object, str] = {Path(name).resolve(): "an input" for name in inputs if name != "-"}
+        for format, path in self.paths.items():
+            place = path if path == "-" else Path(path).resolve()
+            if place in taken:
+                raise RngsdpError(f"--{format} cannot write to {path}, which is {taken[place]}")
+            taken[place] = f"taken by --{format}"
+            if path != "-":
+                check_writable(path)
+                _check_replaceable(Path(path), format)
+
+    def deliver(self, outcome: Outcome) -> int:
+        """Write every report and return the exit code. One that cannot be written does not lose the others."""
+        problems: list[RngsdpError] = []
+        shown = None
+        for format, path in self.paths.items():
+            try:
+                text = try_render(outcome, format)
+                if text is None:
+                    say(f"no {format} was written, since nothing failed")
+                elif path == "-":
+                    shown = text
+                else:
+                    write_whole(path, text.encode())
+            except RngsdpError as error:
+                problems.append(error)
+        if "-" not in self.paths.values():
+            from rich.console import Console
+
+            from rngsdp.reporting.terminal import render_for
+
+            shown = render_for(Console(), outcome)
+        elif outcome.verdict == "inconclusive":
+            say(f"inconclusive: {wording.headline(outcome)}")
+        print(shown or "", end="", flush=True)
+        if problems:
+            raise problems[0]
+        return exit_code(outcome)
+
+
+def exit_code(outcome: Outcome) -> int:
+    if outcome.verdict != "inconclusive":
+        return PASS if outcome.verdict == "pass" else FAIL
+    return ERROR if any(row.error not in (None, INTERRUPTED) for row in rows_of(outcome)) else INCONCLUSIVE
+
+
+def _check_replaceable(path: Path, format: str) -> None:
+    """`--csv rolls.csv` and `--json capture.bin` read like flags before an input, and must not destroy it."""
+    report = REPORTS[format]
+    suffixes = {report.suffix, ".json"} if format == "witness" else {report.suffix}
+    if not path.is_file() or path.suffix.lower() in suffixes.difference(INPUT_SUFFIXES) or path.parts[1:2] == ("dev",):
+        return
+    with path.open("rb") as file:
+        if file.read(len(report.opening)) not in (b"", report.opening.encode()):
+            raise RngsdpError(f"--{format} would overwrite {path}, which is not such a report; remove it first")
+
+
+def _outputs(**paths: str | None) -> Outputs:
+    return Outputs({format: path for format, path in paths.items() if path is not None})
+
+
+output_options = declare(
+    _outputs,
+    [
+        inspect.Parameter(
+            format,
+            inspect.Parameter.KEYWORD_ONLY,
+            default=None,
+            annotation=Annotated[str | None, option("PATH", f"Write {report.summary}.", f"--{format}")],
+        )
+        for format, report in REPORTS.items()
+    ],
+)

@@ -1,0 +1,45 @@
+"""`rngsdp verify`."""
+
+from typing import Annotated, Any
+
+import typer
+
+from rngsdp.auditing import witness_file
+from rngsdp.auditing.config import make_settings
+from rngsdp.cli.options import limit_options, one_source, source_options, with_options
+from rngsdp.cli.outputs import Outputs, output_options
+from rngsdp.cli.progress import progress_bar
+from rngsdp.cli.streams import announce_compiling
+
+
+@with_options(source=source_options, limits=limit_options, outputs=output_options)
+def verify(
+    witnesses: Annotated[str, typer.Argument(metavar="WITNESSES", help="A file from `rngsdp audit --witness`.")],
+    file: Annotated[str | None, typer.Argument(metavar="[FILE]", help='A capture; "-" is standard input.')] = None,
+    *,
+    source: dict[str, Any],
+    limits: dict[str, Any],
+    outputs: Outputs,
+) -> int:
+    """Apply saved witnesses, frozen, to another seed or a fixed build.
+
+    \b
+      rngsdp audit --gen lcg --witness lcg.witness
+      rngsdp verify lcg.witness --gen lcg --seed 7
+
+    Exit codes: 0 the flaw is gone, 1 it is still there, 2 bad usage or input, 3 too little data to tell.
+    """
+    settings = make_settings(limits)
+    outputs.check([witnesses, file or "-"])
+    saved = witness_file.load(witnesses)
+    spec = one_source(source, file)
+
+    from rngsdp.sources.opening import open_source
+
+    with progress_bar("verifying") as progress:
+        opened = open_source(spec)
+        from rngsdp.auditing.verification import run_verification
+
+        announce_compiling()
+        result = run_verification(saved, opened, settings, progress)
+    return outputs.deliver(result)

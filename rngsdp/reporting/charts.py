@@ -1,0 +1,91 @@
+"""The charts of the HTML page, each as an SVG data URI."""
+
+import base64
+import io
+import math
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator
+
+from rngsdp.result import AuditResult, Picture, wilson_interval
+from rngsdp.units import format_size
+
+INK, ALARM, BAND = "#1f4e9e", "#c01c1c", "#d5dae1"
+WIDE, SMALL = (5.2, 3.1), (2.5, 2.3)
+
+
+def evidence(result: AuditResult) -> str:
+    """Total wealth against bytes read, and the level at which the audit fails."""
+    axes = _axes(WIDE)
+    threshold = -math.log10(result.false_alarm)
+    read, wealth = zip(*result.trace, strict=True)
+    axes.plot(read, wealth, color=INK, marker="o" if len(read) < 40 else None, markersize=3, label="evidence")
+    axes.axhline(threshold, color=ALARM, linestyle="--", linewidth=1, label="fails here")
+    axes.set_xscale("log", base=2)
+    if max(map(abs, wealth)) > 10 * threshold:
+        axes.set_yscale("symlog", linthresh=10)
+    axes.set_ylim(min(-2, 1.5 * min(wealth)), 1.5 * max(threshold, *wealth))
+    axes.xaxis.set_major_locator(LogLocator(base=2, numticks=7))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda size, _: format_size(size)))
+    axes.set(xlabel="bytes read", ylabel="log10 of the evidence")
+    axes.legend(frameon=False)
+    return _uri(axes)
+
+
+def rejection_rates(result: AuditResult) -> str:
+    """Each detector's rate and interval, over the band in which a sound generator's rate falls."""
+    axes = _axes(WIDE)
+    alpha, highest = result.detectors[0].alpha, 0.0
+    for place, row in enumerate(result.detectors):
+        if row.rejection_rate is not None and row.interval is not None:
+            low, high = wilson_interval(round(alpha * row.images), row.images)
+            axes.barh(place, high - low, left=low, height=0.7, color=BAND)
+            colour = ALARM if row.log10_p <= math.log10(result.false_alarm) else INK
+            axes.plot(row.interval, (place, place), color=colour)
+            axes.plot(row.rejection_rate, place, "o", color=colour, markersize=4)
+            highest = max(highest, high, row.interval[1])
+    axes.axvline(alpha, color="black", linestyle="--", linewidth=1)
+    if highest > 5 * alpha:
+        axes.set_xscale("symlog", linthresh=2 * alpha)
+        axes.set_xticks([0, alpha, *(tick for tick in (0.002, 0.02, 0.2, 0.5, 1) if tick >= 3 * alpha)])
+    axes.set_xlim(0, 1.1 * max(highest, 2 * alpha))
+    axes.xaxis.set_major_formatter(FuncFormatter(lambda rate, _: f"{100 * rate:g}%"))
+    axes.set_yticks(range(len(result.detectors)), [row.name for row in result.detectors], parse_math=False)
+    axes.set(ylim=(len(result.detectors) - 0.5, -0.5), xlabel="fresh images rejected")
+    return _uri(axes)
+
+
+def picture(drawn: Picture) -> str:
+    axes = _axes(SMALL)
+    values = np.array(drawn.values)
+    if drawn.kind == "field":
+        peak = float(np.abs(values).max()) or 1.0
+        axes.imshow(values, cmap="RdBu_r", vmin=-peak, vmax=peak, aspect="auto", interpolation="none")
+        axes.set(xlabel="bit", ylabel="word, oldest first")
+        axes.yaxis.set_major_locator(MaxNLocator(4, integer=True, min_n_ticks=1))
+    else:
+        edges = np.arange(values.shape[1] + 1) - 0.5
+        axes.stairs(values[0], edges, baseline=1, fill=True, facecolor=INK, edgecolor=INK, linewidth=0.6)
+        axes.axhline(1, color="black", linestyle="--", linewidth=1)
+        axes.set(xlabel="response", ylabel="learned / random")
+        axes.ticklabel_format(axis="y", useOffset=False)
+    axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, min_n_ticks=1))
+    return _uri(axes)
+
+
+def _axes(inches: tuple[float, float]) -> Axes:
+    axes = Figure(figsize=inches, layout="constrained").add_subplot()
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.tick_params(labelsize=8)
+    return axes
+
+
+def _uri(axes: Axes) -> str:
+    out, figure = io.BytesIO(), axes.get_figure(root=True)
+    assert figure is not None
+    with matplotlib.rc_context({"svg.hashsalt": "rngsdp"}):  # With no date either, one result gives one page.
+        figure.savefig(out, format="svg", metadata={"Date": None})
+    return "data:image/svg+xml;base64," + base64.b64encode(out.getvalue()).decode()

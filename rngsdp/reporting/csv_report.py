@@ -1,0 +1,36 @@
+"""CSV: a row for each audit."""
+
+import csv
+import io
+
+from rngsdp.auditing.outcomes import BatchRow, Outcome, rows_of
+from rngsdp.reporting import wording
+
+COLUMNS = ("name", "verdict", "seed", "bytes_read", "log10_p", "false_alarm", "detected_at", "sha256", "note")
+
+
+def render(outcome: Outcome) -> str:
+    out = io.StringIO()
+    writer = csv.DictWriter(out, COLUMNS, lineterminator="\n")
+    writer.writeheader()
+    writer.writerows(map(_record, rows_of(outcome)))
+    return out.getvalue()
+
+
+def _record(row: BatchRow) -> dict[str, object]:
+    record = {"name": _text(row.name), "verdict": row.verdict, "note": _text(wording.row_note(row))}
+    if row.result is None:
+        return {**record}
+    return record | {
+        "seed": row.result.source.seed,
+        "bytes_read": row.result.bytes_read,
+        "log10_p": row.result.log10_p,
+        "false_alarm": row.result.false_alarm,
+        "detected_at": min((one.detected_at for one in row.result.findings if not one.allowed), default=None),
+        "sha256": _text(row.result.sha256),
+    }
+
+
+def _text(text: str) -> str:
+    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    return ("'" if text.lstrip().startswith(("=", "+", "-", "@")) else "") + wording.printable(text)

@@ -1,0 +1,46 @@
+"""Receptive fields as small heat maps for a terminal: in colour, or in ASCII where there is none."""
+
+from rich.color import Color
+from rich.style import Style
+from rich.text import Text
+
+from rngsdp.result import Picture
+
+MOST_ROWS = 12
+MOST_COLUMNS = 64
+GLYPHS = "=-.+#"
+LEGENDS = {True: "red is positive, blue negative", False: "# and + are positive, = and - negative"}
+NEUTRAL, POSITIVE, NEGATIVE = (238, 238, 238), (200, 30, 30), (20, 80, 200)
+
+Grid = list[tuple[float, ...]]
+
+
+def draw(field: Picture, colour: bool) -> Text:
+    """The part of the field that holds most of its weight."""
+    rows = _strongest(list(field.values), MOST_ROWS)
+    rows = _transposed(_strongest(_transposed(rows), MOST_COLUMNS))
+    peak = max((abs(weight) for row in rows for weight in row), default=0) or 1
+    rows = [tuple(weight / peak for weight in row) for row in rows]
+    if not colour:
+        return Text("\n".join("".join(GLYPHS[round(2 * weight) + 2] for weight in row) for row in rows), no_wrap=True)
+    lines = []
+    for top in range(0, len(rows), 2):  # A character is two pixels tall.
+        pixels = _transposed(rows[top : top + 2])
+        styles = (Style(color=_shade(pair[0]), bgcolor=_shade(pair[1]) if pair[1:] else None) for pair in pixels)
+        lines.append(Text.assemble(*(("▀", style) for style in styles)))
+    return Text("\n", no_wrap=True).join(lines)
+
+
+def _strongest(rows: Grid, count: int) -> Grid:
+    energy = [sum(weight * weight for weight in row) for row in rows]
+    start = max(range(max(len(rows) - count, 0) + 1), key=lambda first: sum(energy[first : first + count]))
+    return rows[start : start + count]
+
+
+def _transposed(rows: Grid) -> Grid:
+    return list(zip(*rows, strict=False))
+
+
+def _shade(weight: float) -> Color:
+    extreme = POSITIVE if weight > 0 else NEGATIVE
+    return Color.from_rgb(*(low + (high - low) * abs(weight) for low, high in zip(NEUTRAL, extreme, strict=True)))

@@ -1,0 +1,36 @@
+"""One self-contained HTML page, laid out by page.html.jinja, which escapes every value."""
+
+import jinja2
+
+from rngsdp.auditing.outcomes import BatchResult, Outcome, rows_of
+from rngsdp.reporting import charts, wording
+from rngsdp.result import Picture
+
+MOST_DETAILED = 8
+"""Rows of a batch that get charts, failures first."""
+MOST_OF_A_KIND = 3
+
+
+def render(outcome: Outcome) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("rngsdp", "reporting"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    detailed = sorted((row for row in rows_of(outcome) if row.result), key=lambda row: row.verdict != "fail")
+    return environment.get_template("page.html.jinja").render(
+        outcome=outcome,
+        is_batch=isinstance(outcome, BatchResult),
+        detailed=detailed[:MOST_DETAILED],
+        wording=wording,
+        charts=charts,
+        strongest=_strongest,
+    )
+
+
+def _strongest(pictures: tuple[Picture, ...]) -> list[Picture]:
+    fields, templates = ([one for one in pictures if one.kind == kind] for kind in ("field", "template"))
+    return fields[:MOST_OF_A_KIND] + templates[:MOST_OF_A_KIND]

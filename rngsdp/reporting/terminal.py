@@ -1,0 +1,117 @@
+"""The terminal report. All text goes in as `Text`, so that nothing in a file name is read as markup."""
+
+import io
+import math
+from collections.abc import Iterable, Iterator
+
+from rich.console import Console, Group, RenderableType
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from rngsdp.auditing.outcomes import BatchResult, Outcome
+from rngsdp.reporting import heatmap, wording
+from rngsdp.result import AuditResult, Picture
+
+COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow", "error": "magenta"}
+MOST_FIELDS = 3
+MOST_COLUMNS = 120
+GAP = 3
+
+
+def render(outcome: Outcome) -> str:
+    """Plain text, 80 columns wide."""
+    return render_for(Console(file=io.StringIO(), width=80, color_system=None), outcome)
+
+
+def render_for(console: Console, outcome: Outcome) -> str:
+    """Text with the width and colours of `console`. The verdict's line is never wrapped, so that it can be searched."""
+    with console.capture() as capture:
+        badge = (outcome.verdict.upper(), f"bold reverse {COLOURS[outcome.verdict]}")
+        console.print(Text.assemble("rngsdp ", badge, "  ", (wording.headline(outcome), "bold")), soft_wrap=True)
+        for section in _batch(outcome) if isinstance(outcome, BatchResult) else _audit(outcome, console):
+            console.print()
+            console.print(Padding(section, (0, 0, 0, 2), expand=False), width=MOST_COLUMNS)
+    return "".join(line.rstrip() + "\n" for line in capture.get().splitlines())
+
+
+def _audit(result: AuditResult, console: Console) -> Iterator[RenderableType]:
+    if not result.bytes_read:
+        return
+    if result.hints:
+        yield _labelled((Text("hint", "bold yellow"), Text(wording.printable(hint))) for hint in result.hints)
+    if result.findings:
+        yield _findings(result)
+    yield _facts(result)
+    yield _detectors(result)
+    if result.fields:
+        yield _fields(result.fields, console)
+    if caveat := wording.caveat(result):
+        yield Text(caveat, "dim")
+
+
+def _batch(batch: BatchResult) -> Iterator[RenderableType]:
+    table = _table(wording.ROW_HEADINGS, right=(2, 3))
+    table.columns[0].max_width = 30
+    for column in table.columns[1:4]:
+        column.no_wrap = True
+    for row in batch.rows:
+        cells = [Text(cell) for cell in wording.row_cells(row)]
+        cells[1].stylize(COLOURS[row.verdict])
+        table.add_row(*cells)
+    yield table
+    yield _facts(batch)
+    if caveat := wording.caveat(batch):
+        yield Text(caveat, "dim")
+
+
+def _findings(result: AuditResult) -> Table:
+    return _labelled(
+        (
+            Text(f"{number}.", "yellow" if finding.allowed else "bold red"),
+            Text.assemble(wording.printable(finding.description), "\n", (wording.finding_note(finding), "dim")),
+        )
+        for number, finding in enumerate(result.findings, 1)
+    )
+
+
+def _facts(outcome: Outcome) -> Table:
+    return _labelled((Text(label, "dim"), Text(text)) for label, text in wording.facts(outcome))
+
+
+def _detectors(result: AuditResult) -> Table:
+    table = _table(wording.DETECTOR_HEADINGS, right=range(1, len(wording.DETECTOR_HEADINGS)))
+    for row in result.detectors:
+        proved = row.log10_p <= math.log10(result.false_alarm)
+        table.add_row(*map(Text, wording.detector_cells(row)), style="red" if proved else None)
+    return table
+
+
+def _fields(fields: tuple[Picture, ...], console: Console) -> Group:
+    colour = console.color_system in ("256", "truecolor") and not (console.no_color or console.options.ascii_only)
+    maps = [heatmap.draw(field, colour) for field in fields[:MOST_FIELDS]]
+    width = max(max(len(line) for drawn in maps for line in drawn.plain.split("\n")), 16)
+    maps = maps[: max((min(console.width, MOST_COLUMNS) - 2 + GAP) // (width + GAP), 1)]
+    grid = Table.grid(padding=(0, GAP))
+    for _ in maps:
+        grid.add_column(max_width=width, overflow="fold")
+    grid.add_row(*maps)
+    grid.add_row(*(Text(wording.printable(field.title), "dim") for field in fields[: len(maps)]))
+    legend = f"A row is a word and bit 0 is at the left; {heatmap.LEGENDS[colour]}."
+    return Group(Text("Strongest receptive fields", "bold"), Text(legend, "dim"), grid)
+
+
+def _labelled(lines: Iterable[tuple[Text, Text]]) -> Table:
+    grid = Table.grid(padding=(0, 2))
+    grid.add_column(no_wrap=True)
+    grid.add_column(overflow="fold")
+    for line in lines:
+        grid.add_row(*line)
+    return grid
+
+
+def _table(headings: Iterable[str], right: Iterable[int]) -> Table:
+    table = Table(box=None, pad_edge=False, header_style="bold")
+    for index, heading in enumerate(headings):
+        table.add_column(heading, justify="right" if index in right else "left", overflow="fold")
+    return table

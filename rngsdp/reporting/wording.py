@@ -1,0 +1,114 @@
+"""What every report for people says, as plain text. Each format only lays it out and escapes it."""
+
+import math
+import shlex
+from collections import Counter
+
+from rngsdp.auditing.outcomes import BatchResult, BatchRow, Outcome, Verification
+from rngsdp.result import AuditResult, DetectorRow, Finding
+from rngsdp.units import format_size
+
+DETECTOR_HEADINGS = ("detector", "bytes seen", "images", "rejected", "95% interval", "alpha", "p")
+ROW_HEADINGS = ("source", "verdict", "read", "p", "note")
+
+
+def printable(text: str) -> str:
+    """Spell out control characters and undecodable bytes, which a file name can hold."""
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+
+
+def headline(outcome: Outcome) -> str:
+    """The sentence beside the verdict."""
+    if isinstance(outcome, BatchResult):
+        counts = Counter(row.verdict for row in outcome.rows)
+        labels = {"fail": "failed", "pass": "passed", "inconclusive": "inconclusive", "error": "without a result"}
+        tally = ", ".join(f"{counts[verdict]} {label}" for verdict, label in labels.items() if counts[verdict])
+        return f"{_count(len(outcome.rows), 'audit')}: {tally}"
+    return printable(f"{outcome.source.name}: {_summary(outcome)}")
+
+
+def _summary(result: AuditResult) -> str:
+    size = format_size(result.bytes_read)
+    allowed = sum(finding.allowed for finding in result.findings)
+    if result.verdict == "inconclusive":
+        return f"{result.reason} ({size} read)" if result.bytes_read else result.reason
+    if isinstance(result, Verification):
+        return "the flaw is still there" if result.verdict == "fail" else f"the flaw is gone: no sign of it in {size}"
+    if result.verdict == "fail":
+        return f"{_count(len(result.findings) - allowed, 'flaw')} proven in {size}"
+    return f"no flaw found in {size}" + (f", apart from {allowed} allowed" if allowed else "")
+
+
+def facts(outcome: Outcome) -> list[tuple[str, str]]:
+    """What was read and how, and how strong the evidence is, as labelled lines."""
+    bound = f"with probability at most {outcome.false_alarm:.3g}"
+    if isinstance(outcome, BatchResult):
+        return [("bound", f"a batch of random streams fails {bound}")]
+    source, took = outcome.source, f" in {outcome.seconds:.1f} s" if outcome.seconds >= 0.05 else ""
+    lines = [
+        ("source", source.name + ("" if source.seed is None else f", seed {source.seed}")),
+        ("read as", source.reading),
+        ("examined", f"{format_size(outcome.bytes_read)}{took}; {outcome.reason}"),
+        ("evidence", f"p = {format_p(outcome.log10_p)}; a random stream fails {bound}"),
+        ("sha256", outcome.sha256),
+    ]
+    return [(label, printable(text)) for label, text in lines]
+
+
+def caveat(outcome: Outcome) -> str | None:
+    if outcome.verdict != "pass":
+        return None
+    if isinstance(outcome, Verification):
+        return "Only the saved witnesses were applied. `rngsdp audit` searches for other flaws."
+    return "A pass covers only the bytes examined, and is no claim of cryptographic strength."
+
+
+def finding_note(finding: Finding) -> str:
+    parts = [
+        f"{finding.detector}, {finding.kind}" + (", allowed" if finding.allowed else ""),
+        f"proven after {format_size(finding.detected_at)}",
+        f"p = {format_p(finding.log10_p)}",
+    ]
+    if finding.also_seen_by:
+        parts.append(f"also seen by {', '.join(finding.also_seen_by)}")
+    return printable("; ".join(parts))
+
+
+def detector_cells(row: DetectorRow) -> tuple[str, ...]:
+    rate = interval = "-"
+    if row.rejection_rate is not None and row.interval is not None:
+        rate, interval = f"{row.rejection_rate:.2%}", f"{row.interval[0]:.2%} to {row.interval[1]:.2%}"
+    seen, alpha = format_size(row.bytes_seen), f"{100 * row.alpha:g}%"
+    return printable(row.name), seen, f"{row.images:,}", rate, interval, alpha, format_p(row.log10_p)
+
+
+def row_cells(row: BatchRow) -> tuple[str, ...]:
+    size, p = (format_size(row.result.bytes_read), format_p(row.result.log10_p)) if row.result else ("-", "-")
+    return printable(row.name), row.verdict.upper(), size, p, row_note(row)
+
+
+def row_note(row: BatchRow) -> str:
+    """The one thing to know about a row besides its verdict."""
+    if row.result is None:
+        return printable(row.error or "")
+    if row.result.verdict == "inconclusive":
+        return printable(row.result.reason)
+    leader = min(row.result.findings, key=lambda finding: finding.allowed, default=None)
+    note = "" if leader is None else ("allowed: " if leader.allowed else "") + leader.description
+    return printable(" ".join([note, *(f"Hint: {hint}" for hint in row.result.hints)]))
+
+
+def same_stream_command(result: AuditResult) -> str | None:
+    arguments = result.source.arguments
+    return printable(shlex.join(["rngsdp", "audit", *arguments])) if arguments else None
+
+
+def format_p(log10_p: float) -> str:
+    """A p-value, which may be far too small for a float."""
+    if log10_p > -4:
+        return f"{10 ** min(log10_p, 0):.2g}"
+    return f"1e{math.ceil(max(log10_p, -999_999_999))}"  # Rounded up, so that it never overstates the evidence.
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
