@@ -4,13 +4,13 @@ from typing import Annotated, Any
 
 import typer
 
-from rngsdp.cli.learn_shared import Inputs, Shuffle, Walsh, check_output, prepare_folder, progress_bar, stream_options
-from rngsdp.cli.options import option, with_options
+from rngsdp.cli.learn_shared import Inputs, Shuffle, Walsh, check_output, prepare_folder, progress_bar
+from rngsdp.cli.options import option, source_options, with_options
 from rngsdp.cli.streams import announce_compiling
 from rngsdp.errors import RngsdpError
 
 
-@with_options(source=stream_options)
+@with_options(source=source_options)
 def learn(
     inputs: Inputs = None,
     out: Annotated[str, typer.Option("--out", "-o", metavar="PATH", help="Where to save the model.")] = "model.npz",

@@ -1,6 +1,5 @@
 """What the papers' commands share: options, the progress bar, tables and output folders."""
 
-import inspect
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,7 +7,6 @@ from typing import Annotated
 
 import typer
 
-from rngsdp.cli.options import declare, source_options
 from rngsdp.errors import RngsdpError
 from rngsdp.files import check_writable
 
@@ -20,8 +18,6 @@ Inputs = Annotated[list[str] | None, typer.Argument(metavar="INPUT", help=INPUTS
 Walsh = Annotated[bool, typer.Option("--walsh", help="Use sums of two Walsh functions as the images.")]
 Shuffle = Annotated[bool, typer.Option("--shuffle", help="Shuffle each image's pixels, which leaves no structure.")]
 Seed = Annotated[int, typer.Option(metavar="N", min=0, help="Seed of the sampling and training.")]
-stream_options = declare(lambda **given: given, list(inspect.signature(source_options).parameters.values()))
-"""The audit's source options as a plain dict, since images need no source."""
 
 
 @contextmanager

@@ -6,22 +6,14 @@ from typing import Annotated, Any
 
 import typer
 
-from rngsdp.cli.learn_shared import (
-    Inputs,
-    Shuffle,
-    Walsh,
-    check_output,
-    prepare_folder,
-    print_table,
-    progress_bar,
-    stream_options,
-)
-from rngsdp.cli.options import option, with_options
+from rngsdp.cli.learn_shared import Inputs, Shuffle, Walsh, check_output, prepare_folder, print_table, progress_bar
+from rngsdp.cli.options import option, source_options, with_options
 from rngsdp.cli.streams import announce_compiling
+from rngsdp.errors import RngsdpError
 from rngsdp.files import write_whole
 
 
-@with_options(source=stream_options)
+@with_options(source=source_options)
 def apply_model(
     path: Annotated[str, typer.Argument(metavar="MODEL", help="From `rngsdp learn`, or an orthonormal basis as .npy.")],
     inputs: Inputs = None,
@@ -48,6 +40,8 @@ def apply_model(
 
     announce_compiling()
     model = papers.load_model(path)
+    if model.seen and not (inputs or walsh or source["gen"] or source["cmd"]):
+        raise RngsdpError(f"{path} was not trained on photographs; name a file, - for a pipe, --gen or --cmd to test")
     with (
         open_population(
             inputs, source, walsh=walsh, size=model.side, keep_uniform=model.code is not None
@@ -76,7 +70,7 @@ def apply_model(
     if json_path:
         write_whole(json_path, json.dumps(record, indent=2).encode())
     print(f"Model:  {path} ({model.origin})")
-    print(f"Images: {result.images:,} fresh {result.population}")
+    print(f"Images: {result.population}; {result.images:,} fresh ones")
     print_table(
         ("test", "alpha", "rejected", "95% interval", "mean p"),
         (

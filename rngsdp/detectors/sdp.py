@@ -72,10 +72,12 @@ class SdpWitness(Witness):
 
     def describe(self, layout: Layout) -> str:
         grid, columns = self.grid, self._columns()
-        bits = "the bits" if len(columns) == grid.columns else _name_bits(columns)
-        verb = "forms" if bits.startswith("bit ") else "form"
+        subject = f"runs of {grid.pixels} bits form"
+        if len(columns) < grid.columns:
+            verb = "form" if len(columns) > 1 else "forms"
+            subject = f"{_name_bits(columns)} of {grid.rows} successive {grid.columns}-bit words {verb}"
         return (
-            f"{bits} of {grid.rows} successive {grid.columns}-bit words {verb} patterns: the strongest receptive field"
+            f"{subject} patterns: the strongest receptive field"
             f"{self._rhythm()} responds with {self.means[0] ** 2 + self.variances[0]:.1f} times the energy of noise"
         )
 

@@ -37,6 +37,7 @@ def test_learn_then_test_on_a_file_of_bits(capsys):
     np.random.default_rng(0).integers(2, size=500_000, dtype=np.uint8).repeat(8).tofile("doubled.bin")
     assert run(["learn", "doubled.bin", "--word", "8", "--bits", "1", "-o", "bits.npz"]) == 0
     assert rates(capsys, "test bits.npz doubled.bin --word 8 --bits 1")["per-field"] > 0.99
+    assert run(["test", "bits.npz"]) == 2
 
 
 def test_a_users_own_basis(capsys):
