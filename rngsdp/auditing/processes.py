@@ -8,6 +8,7 @@ import threading
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ProcessPoolExecutor, wait
+from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from multiprocessing.synchronize import Event
 
@@ -18,7 +19,7 @@ from rngsdp.compiling import on_compile
 GRACE = 5.0
 """Seconds that an abandoned worker gets to stop its producer."""
 
-_idle = threading.Lock()
+_busy = threading.Lock()
 
 
 def run_in_processes(jobs: list[Job], cores: int, compiling: Callable[[], None]) -> Iterator[tuple[int, BatchRow]]:
@@ -38,7 +39,8 @@ def run_in_processes(jobs: list[Job], cores: int, compiling: Callable[[], None])
             while free and waiting:
                 threads = cores // min(workers, len(waiting))  # The last rows take over the cores that fall idle.
                 (index, job), worker = waiting.popleft(), free.pop()
-                running[worker.submit(_work, job.on_threads(threads))] = index, worker
+                with _sigint_held_back():
+                    running[worker.submit(_work, job.on_threads(threads))] = index, worker
             done, _ = wait(running, timeout=0.1, return_when=FIRST_COMPLETED)
             if compiled.is_set():
                 compiling()
@@ -53,8 +55,24 @@ def run_in_processes(jobs: list[Job], cores: int, compiling: Callable[[], None])
             worker.shutdown()
 
 
+@contextmanager
+def _sigint_held_back() -> Iterator[None]:
+    """A process started meanwhile inherits the mask, so Ctrl-C cannot catch it while it loads."""
+    _mask_sigint(blocked=True)
+    try:
+        yield
+    finally:
+        _mask_sigint(blocked=False)
+
+
+def _mask_sigint(blocked: bool) -> None:
+    if sys.platform != "win32":
+        signal.pthread_sigmask(signal.SIG_BLOCK if blocked else signal.SIG_UNBLOCK, [signal.SIGINT])
+
+
 def _start_worker(lifeline: Connection, compiled: Event) -> None:
     signal.signal(signal.SIGINT, lambda *_: None)  # Ctrl-C is the parent's to handle.
+    _mask_sigint(blocked=False)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.stdout = sys.stderr  # A generator that prints must not spoil a report on standard output.
     threading.Thread(target=_follow_parent, args=(lifeline,), daemon=True).start()
@@ -62,7 +80,7 @@ def _start_worker(lifeline: Connection, compiled: Event) -> None:
 
 
 def _work(job: Job) -> BatchRow:
-    with _idle:
+    with _busy:
         return run_job(job)
 
 
@@ -71,7 +89,7 @@ def _follow_parent(lifeline: Connection) -> None:
     try:
         lifeline.poll(None)
     finally:
-        if _idle.locked():
+        if _busy.locked():
             os.kill(os.getpid(), signal.SIGTERM)
-            _idle.acquire(timeout=GRACE)
+            _busy.acquire(timeout=GRACE)
         os._exit(0)

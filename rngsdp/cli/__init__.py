@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from rngsdp.cli.commands import COMMANDS
+from rngsdp.cli.interrupts import INTERRUPTS
 from rngsdp.cli.streams import ERROR, INCONCLUSIVE, say
 from rngsdp.errors import RngsdpError
 
@@ -21,12 +22,14 @@ Exit codes: 0 pass, 1 fail, 2 bad usage or input, 3 inconclusive."""
 def main() -> None:
     """Run as the whole process."""
     gc.set_threshold(200_000)  # Loading numba makes many objects and no garbage.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # A cancelled CI job still gets its reports.
+    INTERRUPTS.install()
     if sys.argv[1:2] in (["audit"], ["verify"], ["emit"]):
         os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # These use one BLAS thread; the rest need not spin.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     code = run(sys.argv[1:])
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.SIG_IGN)
     for stream in filter(None, (sys.stdout, sys.stderr)):
         try:
             stream.flush()
@@ -40,20 +43,22 @@ def run(arguments: Sequence[str]) -> int:
     """Run one command line and return its exit code."""
     try:
         return _dispatch(list(arguments))
-    except KeyboardInterrupt:
-        say("interrupted")
-        return INCONCLUSIVE
-    except RngsdpError as error:
-        say(f"error: {error}")
-    except BrokenPipeError:
-        say("error: the output pipe was closed")
-    except OSError as error:
-        say(f"error: {error}")
-    except (Exception, SystemExit) as error:  # Python's own exit code for a crash, 1, would read as a verdict.
+    except BaseException as error:  # Python's own exit code for a crash, 1, would read as a verdict.
+        if isinstance(error, KeyboardInterrupt) or INTERRUPTS.happened:  # C extensions disguise it.
+            say("interrupted")
+            return INCONCLUSIVE
         if os.environ.get("RNGSDP_DEBUG"):
-            sys.excepthook(*sys.exc_info())
-        say(f"internal error: {type(error).__name__}: {error} (RNGSDP_DEBUG=1 shows the traceback)")
-    return ERROR
+            sys.excepthook(type(error), error, error.__traceback__)
+        say(_describe(error))
+        return ERROR
+
+
+def _describe(error: BaseException) -> str:
+    if isinstance(error, BrokenPipeError):
+        return "error: the output pipe was closed"
+    if isinstance(error, RngsdpError | OSError):
+        return f"error: {error}"
+    return f"internal error: {type(error).__name__}: {error} (RNGSDP_DEBUG=1 shows the traceback)"
 
 
 def _dispatch(arguments: list[str]) -> int:

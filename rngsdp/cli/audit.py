@@ -22,7 +22,7 @@ from rngsdp.sources.spec import SourceSpec
 def audit(
     *,
     files: Annotated[
-        list[str] | None, typer.Argument(metavar="[FILE]...", help='Captures to audit; "-" is standard input.')
+        list[str] | None, typer.Argument(metavar="FILE", help='Captures to audit; "-" is standard input.')
     ] = None,
     source: dict[str, Any],
     seeds: Annotated[str | None, option("LIST", "One audit for each seed: 0..99, or 1,5,9.")] = None,

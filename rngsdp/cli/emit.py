@@ -19,7 +19,7 @@ CHUNK = 1 << 18
 @with_options(source=source_options)
 def emit(
     *,
-    file: Annotated[str | None, typer.Argument(metavar="[FILE]", help="A capture to convert to raw words.")] = None,
+    file: Annotated[str | None, typer.Argument(metavar="FILE", help="A capture to convert to raw words.")] = None,
     source: dict[str, Any],
     max_bytes: Annotated[str | None, option("SIZE", "Stop here. Default: when the reader closes the pipe.")] = None,
     pack: Annotated[bool, typer.Option("--pack", help="Join the counted bits, leaving out the unused ones.")] = False,

@@ -19,7 +19,7 @@ TABLES = {
 
 
 def list_tables(
-    topic: Annotated[str | None, typer.Argument(metavar="[TOPIC]", help=f"One of {', '.join(TABLES)}.")] = None,
+    topic: Annotated[str | None, typer.Argument(metavar="TOPIC", help=f"One of {', '.join(TABLES)}.")] = None,
 ) -> None:
     """Describe the built-in generators, the detectors, the input formats and the stream modes."""
     if topic is not None and topic not in TABLES:

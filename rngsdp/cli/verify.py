@@ -15,7 +15,7 @@ from rngsdp.cli.streams import announce_compiling
 @with_options(source=source_options, limits=limit_options, outputs=output_options)
 def verify(
     witnesses: Annotated[str, typer.Argument(metavar="WITNESSES", help="A file from `rngsdp audit --witness`.")],
-    file: Annotated[str | None, typer.Argument(metavar="[FILE]", help='A capture; "-" is standard input.')] = None,
+    file: Annotated[str | None, typer.Argument(metavar="FILE", help='A capture; "-" is standard input.')] = None,
     *,
     source: dict[str, Any],
     limits: dict[str, Any],

@@ -26,6 +26,7 @@ REPORTS = {
     "html": Report("rngsdp.reporting.html:render", "one self-contained page with charts", ".html", "<!doctype html>"),
     "csv": Report("rngsdp.reporting.csv_report:render", "a CSV row for each audit", ".csv", "name,verdict,"),
     "text": Report("rngsdp.reporting.terminal:render", "the terminal report as plain text", ".txt", "rngsdp "),
+    "svg": Report("rngsdp.reporting.svg:render", "a picture of the terminal report", ".svg", "<svg"),
     "witness": Report(
         "rngsdp.auditing.witness_file:render",
         "the witnesses of a failure, for `verify`",
@@ -42,7 +43,7 @@ def try_render(outcome: Outcome, format: str) -> str | None:
 
 
 def render(outcome: Outcome, format: str = "text") -> str:
-    """A result as "text", "json", "junit", "markdown", "html", "csv" or "witness"."""
+    """A result in one of the formats that REPORTS names, such as "json" or "html"."""
     text = try_render(outcome, format)
     if text is None:
         raise RngsdpError(f"a verdict of {outcome.verdict} has no {format} to save")

@@ -50,6 +50,7 @@ def rejection_rates(result: AuditResult) -> str:
     axes.axvline(alpha, color="black", linestyle="--", linewidth=1)
     if highest > 5 * alpha:
         axes.set_xscale("symlog", linthresh=2 * alpha)
+        axes.minorticks_off()
         axes.set_xticks([0, alpha, *(tick for tick in (0.002, 0.02, 0.2, 0.5, 1) if tick >= 3 * alpha)])
     axes.set_xlim(0, 1.1 * max(highest, 2 * alpha))
     axes.xaxis.set_major_formatter(FuncFormatter(lambda rate, _: f"{100 * rate:g}%"))

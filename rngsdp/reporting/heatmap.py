@@ -9,7 +9,7 @@ from rngsdp.result import Picture
 MOST_ROWS = 12
 MOST_COLUMNS = 64
 GLYPHS = "=-.+#"
-LEGENDS = {True: "red is positive, blue negative", False: "# and + are positive, = and - negative"}
+LEGENDS = {True: "red is positive, blue negative", False: "# + are positive, = - negative"}
 NEUTRAL, POSITIVE, NEGATIVE = (238, 238, 238), (200, 30, 30), (20, 80, 200)
 
 Grid = list[tuple[float, ...]]

@@ -97,7 +97,7 @@ def _fields(fields: tuple[Picture, ...], console: Console) -> Group:
         grid.add_column(max_width=width, overflow="fold")
     grid.add_row(*maps)
     grid.add_row(*(Text(wording.printable(field.title), "dim") for field in fields[: len(maps)]))
-    legend = f"A row is a word and bit 0 is at the left; {heatmap.LEGENDS[colour]}."
+    legend = f"Words run down, bit 0 is at the left; {heatmap.LEGENDS[colour]}."
     return Group(Text("Strongest receptive fields", "bold"), Text(legend, "dim"), grid)
 
 

@@ -59,8 +59,8 @@ def caveat(outcome: Outcome) -> str | None:
     if outcome.verdict != "pass":
         return None
     if isinstance(outcome, Verification):
-        return "Only the saved witnesses were applied. `rngsdp audit` searches for other flaws."
-    return "A pass covers only the bytes examined, and is no claim of cryptographic strength."
+        return "Only the saved witnesses were applied, and some flaws show at one seed only. An audit searches afresh."
+    return "A pass covers only the bytes examined, and claims no cryptographic strength."
 
 
 def finding_note(finding: Finding) -> str:

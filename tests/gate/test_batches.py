@@ -1,0 +1,94 @@
+import csv
+import io
+import json
+import os
+import signal
+from pathlib import Path
+
+import pytest
+
+import rngsdp
+
+QUICK = "--detector frequency --max-bytes 8k"
+GENERATORS = """
+import os, random, signal
+from pathlib import Path
+
+def always_dies(seed):
+    if seed == 1:
+        os._exit(9)
+    return random.Random(seed)
+
+def dies_once(seed):
+    marker = Path(__file__).with_name("killed")
+    if seed == 3 and not marker.exists():
+        marker.write_text(str(os.getpid()))
+        os.kill(os.getpid(), signal.SIGKILL)
+    return random.Random(seed)
+
+def interrupts(seed):
+    if seed == 2:
+        raise KeyboardInterrupt
+    return random.Random(seed)
+"""
+
+
+@pytest.fixture
+def generators(folder):
+    (folder / "fragile.py").write_text(GENERATORS)
+    return folder / "fragile.py"
+
+
+def verdicts(ran):
+    return [row["verdict"] for row in json.loads(ran.out)["rows"]]
+
+
+def test_the_rows_share_the_false_alarm_bound():
+    options = {"gen": "pcg64", "detectors": "frequency", "max_bytes": 4096, "threads": 1}
+    batch = rngsdp.audit_many(seeds=range(4), false_alarm=1e-6, **options)
+    assert (batch.verdict, batch.false_alarm) == ("pass", 1e-6)
+    assert [row.result for row in batch.rows] == [rngsdp.audit(seed=s, false_alarm=2.5e-7, **options) for s in range(4)]
+
+
+@pytest.mark.parametrize(
+    ("files", "code", "expected"),
+    [
+        ("good.bin missing.bin bad.bin", 1, ["pass", "error", "fail"]),
+        ("good.bin missing.bin", 2, ["pass", "error"]),
+        ("good.bin pyproject.toml", 3, ["pass", "inconclusive"]),
+    ],
+)
+def test_one_bad_file_keeps_the_other_rows_and_prevents_a_pass(run, files, code, expected):
+    ran = run(f"audit {files} {QUICK} --threads 1 --csv -")
+    rows = list(csv.DictReader(io.StringIO(ran.out)))
+    assert (ran.code, [row["name"] for row in rows], [row["verdict"] for row in rows]) == (
+        code,
+        files.split(),
+        expected,
+    )
+
+
+def test_a_mistake_that_every_row_shares_is_one_error(run):
+    ran = run("audit --gen nowhere:thing --seeds 0..9 --threads 1")
+    assert (ran.code, ran.out, ran.err.count("\n")) == (2, "", 1)
+
+
+def test_an_interrupt_keeps_the_finished_rows(run, generators):
+    ran = run(f"audit --seeds 0..3 {QUICK} --threads 1 --json - --gen", f"{generators}:interrupts")
+    assert (ran.code, verdicts(ran)) == (3, ["pass", "pass", "error", "error"])
+
+
+def test_a_worker_process_that_dies_loses_only_its_own_row(run, generators):
+    ran = run(f"audit --seeds 0..3 {QUICK} --threads 2 --json - --gen", f"{generators}:always_dies")
+    assert (ran.code, verdicts(ran)) == (2, ["pass", "error", "pass", "pass"])
+
+
+@pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs SIGKILL")
+def test_a_dask_cluster_survives_a_worker_killed_midway(run, generators):
+    from distributed import LocalCluster
+
+    line, gen = f"audit --seeds 0..5 {QUICK} --json - --gen", f"{generators}:dies_once"
+    with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
+        remote = run(line, gen, "--scheduler", cluster.scheduler_address)
+    assert int(Path("killed").read_text()) != os.getpid()
+    assert (remote.code, remote.out) == (0, run(line, gen, "--threads", 1).out)
