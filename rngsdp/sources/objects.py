@@ -30,6 +30,7 @@ class Producer:
     bits: int | None = None
     is_bytes: bool = False
     """The arrays hold a stream of bytes, which may be in any format."""
+    is_text: bool = False
     finite: bool = False
     count: int | None = None
 
@@ -143,6 +144,7 @@ def _from_blocks(first: Any, rest: Callable[[int], Iterator[Any]]) -> Producer:
             lambda count: (np.frombuffer(_join([block]), np.uint8) for block in chain([first], rest(count))),
             np.dtype(np.uint8),
             is_bytes=True,
+            is_text=isinstance(first, str),
         )
     if hasattr(first, "__array__"):  # copied, since a producer may fill one buffer again and again
         return Producer(

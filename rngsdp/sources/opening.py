@@ -119,9 +119,11 @@ def _open_file_object(file: Any, spec: SourceSpec) -> Source:
     with suppress(AttributeError, OSError, ValueError):
         finite = stat.S_ISREG(os.fstat(file.fileno()).st_mode)
 
+    read = file.read1 if isinstance(file, io.BufferedReader) else file.read  # whatever a slow pipe has
+
     def chunks() -> Iterator[bytes | None]:
         try:
-            while (data := file.read(CHUNK)) is None or data:
+            while (data := read(CHUNK)) is None or data:
                 yield data.encode() if isinstance(data, str) else data
         except (OSError, EOFError, ValueError) as error:
             raise RngsdpError(f"cannot read the file object: {error}") from error

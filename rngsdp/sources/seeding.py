@@ -105,6 +105,8 @@ def _in_words(producer: Producer, spec: SourceSpec) -> Producer:
     """A stream of bytes has no outputs to count until it is given a word size."""
     if not producer.is_bytes:
         return producer
+    if producer.is_text:
+        raise RngsdpError("to compare streams, the generator must give numbers or bytes, not strings")
     dtype = np.dtype(f"<u{(raw.word_of(spec) or RAW_WORD) // 8}")
 
     def arrays(count: int) -> Any:

@@ -105,6 +105,7 @@ def test_an_exception_in_the_generator_is_a_dead_producer():
         ({"target": random.randrange}, "not a count"),
         ({"target": [2**70] * 9}, "wider than 64 bits"),
         ({"target": [None] * 9}, "integers, floats or bytes"),
+        ({"target": lambda seed: iter("123"), "streams": 2}, "not strings"),
         ({"target": RAW, "seed": 3}, "takes no seed"),
         ({"gen": "no_such_module:f"}, "No module named"),
         ({"gen": "random:nothing"}, "no attribute 'nothing'"),
