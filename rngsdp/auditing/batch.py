@@ -45,6 +45,8 @@ def run_batch(
     share = replace(settings, false_alarm=settings.false_alarm / len(sources))  # The union bound.
     jobs = [Job(name, spec, share) for name, spec in sources]
     done: dict[int, BatchRow] = {}
+    if progress:
+        progress(0, len(jobs))
     with suppress(KeyboardInterrupt), closing(_start(jobs, scheduler, compiling)) as finishing:
         for index, row in finishing:
             done[index] = row

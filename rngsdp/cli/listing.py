@@ -10,7 +10,7 @@ from rngsdp.sources.catalogue import GENERATORS
 from rngsdp.sources.formats import FORMATS
 from rngsdp.sources.spec import STREAM_MODES
 
-TABLES = {
+TABLES: dict[str, list[tuple[str, ...]]] = {
     "generators": [("--gen", "bits", ""), *((name, str(one.bits), one.summary) for name, one in GENERATORS.items())],
     "detectors": [("--detector", ""), *((name, one.summary) for name, one in DETECTORS.items())],
     "formats": [("--format", ""), *((name, one.summary) for name, one in FORMATS.items())],

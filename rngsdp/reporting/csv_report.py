@@ -6,23 +6,24 @@ import io
 from rngsdp.auditing.outcomes import BatchRow, Outcome, rows_of
 from rngsdp.reporting import wording
 
-COLUMNS = ("name", "verdict", "seed", "bytes_read", "log10_p", "false_alarm", "detected_at", "sha256", "note")
+COLUMNS = "name,verdict,seed,reading,bytes_read,log10_p,false_alarm,detected_at,sha256,note"
 
 
 def render(outcome: Outcome) -> str:
     out = io.StringIO()
-    writer = csv.DictWriter(out, COLUMNS, lineterminator="\n")
+    writer = csv.DictWriter(out, COLUMNS.split(","), lineterminator="\n")
     writer.writeheader()
     writer.writerows(map(_record, rows_of(outcome)))
     return out.getvalue()
 
 
 def _record(row: BatchRow) -> dict[str, object]:
-    record = {"name": _text(row.name), "verdict": row.verdict, "note": _text(wording.row_note(row))}
+    record: dict[str, object] = {"name": _text(row.name), "verdict": row.verdict, "note": _text(wording.row_note(row))}
     if row.result is None:
-        return {**record}
+        return record
     return record | {
         "seed": row.result.source.seed,
+        "reading": _text(row.result.source.reading),
         "bytes_read": row.result.bytes_read,
         "log10_p": row.result.log10_p,
         "false_alarm": row.result.false_alarm,

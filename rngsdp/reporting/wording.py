@@ -2,7 +2,7 @@
 
 import math
 import shlex
-from collections import Counter
+from collections import Counter, defaultdict
 
 from rngsdp.auditing.outcomes import BatchResult, BatchRow, Outcome, Verification
 from rngsdp.result import AuditResult, DetectorRow, Finding
@@ -43,7 +43,7 @@ def facts(outcome: Outcome) -> list[tuple[str, str]]:
     """What was read and how, and how strong the evidence is, as labelled lines."""
     bound = f"with probability at most {outcome.false_alarm:.3g}"
     if isinstance(outcome, BatchResult):
-        return [("bound", f"a batch of random streams fails {bound}")]
+        return [*_batch_sources(outcome), ("bound", f"a batch of random streams fails {bound}")]
     source, took = outcome.source, f" in {outcome.seconds:.1f} s" if outcome.seconds >= 0.05 else ""
     lines = [
         ("source", source.name + ("" if source.seed is None else f", seed {source.seed}")),
@@ -52,6 +52,20 @@ def facts(outcome: Outcome) -> list[tuple[str, str]]:
         ("evidence", f"p = {format_p(outcome.log10_p)}; a random stream fails {bound}"),
         ("sha256", outcome.sha256),
     ]
+    return [(label, printable(text)) for label, text in lines]
+
+
+def _batch_sources(batch: BatchResult) -> list[tuple[str, str]]:
+    """The source that the rows share, if they do, and each way in which they were read."""
+    read = [(row.name, row.result.source) for row in batch.rows if row.result]
+    names = {source.name for _, source in read}
+    lines = [("source", read[0][1].name)] if len(names) == 1 and names != {read[0][0]} else []
+    readings = defaultdict(list)
+    for name, source in read:
+        readings[source.reading].append(name)
+    for reading, rows in readings.items():
+        which = ", ".join(rows[:3]) + (f" and {len(rows) - 3:,} more" if rows[3:] else "")
+        lines.append(("read as", reading if len(readings) == 1 else f"{reading} ({which})"))
     return [(label, printable(text)) for label, text in lines]
 
 

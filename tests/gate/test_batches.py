@@ -68,6 +68,13 @@ def test_one_bad_file_keeps_the_other_rows_and_prevents_a_pass(run, files, code,
     )
 
 
+def test_the_report_says_how_each_file_was_read(run):
+    Path("good.hex").write_text(Path("good.bin").read_bytes().hex())
+    lines = run(f"audit good.bin good.hex {QUICK} --threads 1").out.splitlines()
+    raw, text = (line for line in lines if "read as" in line)
+    assert "raw" in raw and "(good.bin)" in raw and "hex" in text
+
+
 def test_a_mistake_that_every_row_shares_is_one_error(run):
     ran = run("audit --gen nowhere:thing --seeds 0..9 --threads 1")
     assert (ran.code, ran.out, ran.err.count("\n")) == (2, "", 1)

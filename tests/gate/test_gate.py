@@ -46,7 +46,7 @@ def test_an_inconclusive_audit_does_not_pass_the_gate(session):
 
 def test_ctrl_c_stops_the_caller():
     def interrupted():
-        yield from (random.Random(1).randbytes(1 << 18),)
+        yield random.Random(1).randbytes(1 << 18)
         raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
