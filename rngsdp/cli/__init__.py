@@ -2,6 +2,7 @@
 
 import gc
 import io
+import logging
 import os
 import pkgutil
 import signal
@@ -25,6 +26,8 @@ def main() -> None:
     INTERRUPTS.install()
     if sys.argv[1:2] in (["audit"], ["verify"], ["emit"]):
         os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # These use one BLAS thread; the rest need not spin.
+    if any(argument.startswith("--scheduler") for argument in sys.argv) and not os.environ.get("RNGSDP_DEBUG"):
+        logging.disable(logging.ERROR)  # Dask logs a traceback for each error that it also hands to us.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     code = run(sys.argv[1:])

@@ -43,7 +43,7 @@ def test_the_exit_code_is_the_verdict(run, source, code, verdict):
         ("audit --gen lcg --seeds 3..0", "rising range"),
         ("audit --gen lcg --seeds 0..99999999999", "at most"),
         ("audit --gen lcg --seeds 0..3 --seed 1", "either"),
-        ("audit good.bin --scheduler tcp://127.0.0.1:1", "runs a batch"),
+        ("audit good.bin --scheduler inproc://unused", "runs a batch"),
         ("audit --gen pcg64 --max-bytes 1P --html nowhere/page.html", "no folder nowhere"),
         ("audit good.bin --json .", "is a folder"),
         ("audit good.bin --json - --csv -", "taken by --json"),
