@@ -1,6 +1,7 @@
 """How every numba kernel is compiled, and the machine instructions that numba does not expose."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeVar, cast
 
 from numba import njit, types
@@ -11,10 +12,18 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 def kernel(function: F) -> F:
     """Compile on first use and cache on disk. Kernels are serial and release the GIL; threads are the caller's."""
-    return cast(F, njit(cache=True, nogil=True, error_model="numpy")(function))
+    compile_with = partial(njit, nogil=True, error_model="numpy")
+    try:
+        return cast(F, compile_with(cache=True)(function))
+    except RuntimeError:  # numba found no folder that it may write to
+        return cast(F, compile_with(cache=False)(function))
 
 
-@intrinsic
+def _instruction(typing_function: Callable[..., Any]) -> Callable[..., Any]:
+    return cast(Callable[..., Any], intrinsic(typing_function))
+
+
+@_instruction
 def popcount(_context: Any, word: Any) -> Any:
     """The number of one bits in an unsigned integer, as an int64."""
 
@@ -24,7 +33,7 @@ def popcount(_context: Any, word: Any) -> Any:
     return types.int64(word), generate
 
 
-@intrinsic
+@_instruction
 def load64(_context: Any, data: Any, position: Any) -> Any:
     """The eight bytes of a contiguous array from `position` on, however aligned, as a uint64. Nothing is checked."""
 

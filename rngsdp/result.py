@@ -86,6 +86,10 @@ class AuditResult:
     """Bytes read and log10 of the total wealth, after each block. The audit fails at -log10(false_alarm)."""
     seconds: float = field(default=0.0, compare=False)
 
+    def __bool__(self) -> bool:
+        """So that `assert rngsdp.audit(x)` gates on the verdict, instead of passing whatever happens."""
+        return self.verdict == "pass"
+
 
 def wilson_interval(hits: int, trials: int, z: float = 1.959964) -> tuple[float, float]:
     centre = (hits + z * z / 2) / (trials + z * z)

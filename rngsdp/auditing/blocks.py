@@ -30,7 +30,7 @@ def read_blocks(words: Words) -> Iterator[Block]:
         if not got:
             return
         data = buffer[: kept + got]
-        key = key or hashlib.sha256(data).digest()
+        key = key or hashlib.sha256(data.data).digest()
         yield Block(data, start, start + got, words.layout, key)
         start += got
         past = data[-HISTORY:]

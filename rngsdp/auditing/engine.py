@@ -33,6 +33,8 @@ LEAST_BYTES = 1 << 10
 """A pass needs this many bytes of counted bits."""
 EXPLAINED = 1 << 11
 """Searches go on to here even after a failure, because a later witness often explains it better."""
+GIVEN_UP = 1 << 20
+"""They go on to here if what failed the audit has since stopped holding."""
 
 
 def run_audit(source: Source, settings: Settings, progress: Progress | None = None) -> AuditResult:
@@ -129,22 +131,21 @@ class Run:
             if progress:
                 progress(self.bytes_read, expected)
             learners = self.rows
-            if self.evidence.failed and block.stop >= EXPLAINED:
+            if self.evidence.failed and block.stop >= (EXPLAINED if self.evidence.is_lasting else GIVEN_UP):
                 learners = [row for row in self.rows if row.is_awaited]
                 if not learners:
                     return "a flaw was proven", True
             if not last:
-                workers.run([partial(row.learn, block) for row in learners])
+                workers.run([study for row in learners if row.detector for study in row.detector.studies(block)])
+                for row in learners:
+                    row.learn(block)
             block = following()
         return intake.ending or "the stream ended", not intake.broken
 
     def _score(self, block: Block, workers: Workers) -> None:
         accounts = self.evidence.open_bets()
-        # Ratings come first: a witness with memory must not have seen the block that it is rated on.
-        workers.run([partial(row.rate, block, self.settings.alpha) for row in self.rows], len(block.fresh))
-        scores = workers.run([partial(account.witness.score, block) for account in accounts], len(block.fresh))
-        for account, log_e in zip(accounts, scores, strict=True):
-            account.settle(log_e, len(block.fresh))
+        bets = [partial(account.bet, block) for account in accounts]
+        workers.run(bets + [partial(row.rate, block, self.settings.alpha) for row in self.rows], len(block.fresh))
         for row in self.rows:
             row.scored += len(block.fresh) * any(account.detector == row.purse.detector for account in accounts)
         self.position = block.stop

@@ -13,11 +13,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from rngsdp.detectors.base import Witness
+from rngsdp.detectors.block import Block
 
 MOST_LIVE = 8
 """Learned witnesses that one detector may have scored at once."""
 HOPELESS = -4.0
 """A witness that has lost this many nats is retired. It can be proposed again, for a new stake."""
+FADED = 20.0
 
 
 def instalment(index: int, spread: int) -> float:
@@ -41,15 +43,23 @@ class Account:
     rate: float = 0.0
     """Nats won for each byte of the last block: how much of the stream it explains."""
     log_peak: float = -math.inf
+    peak_at: int = 0
     proven_at: int | None = None
 
-    def settle(self, log_e: float, size: int) -> None:
+    def bet(self, block: Block) -> None:
+        log_e = self.witness.score(block)
         if math.isnan(log_e) or log_e == math.inf:
             raise ArithmeticError(f"a {self.detector} witness scored {log_e}")
         self.log_wealth += log_e
         self.gain += log_e
-        self.rate = log_e / size
-        self.log_peak = max(self.log_peak, self.log_wealth)
+        self.rate = log_e / len(block.fresh)
+        if self.log_wealth > self.log_peak:
+            self.log_peak, self.peak_at = self.log_wealth, block.stop
+
+    @property
+    def has_faded(self) -> bool:
+        """What it learned has stopped holding, as with a flaw that comes from the seeding."""
+        return not self.permanent and self.log_wealth < self.log_peak - FADED
 
     def is_spent(self, position: int) -> bool:
         idle = position > 4 * self.opened_at and self.gain < 2
@@ -112,6 +122,11 @@ class Evidence:
     @property
     def accounts(self) -> list[Account]:
         return [account for purse in self.purses for account in purse.accounts]
+
+    @property
+    def is_lasting(self) -> bool:
+        """Whether some flaw that fails the audit still holds."""
+        return any(one.proven_at and not one.has_faded and not self.allows(one) for one in self.accounts)
 
     def allows(self, account: Account) -> bool:
         return account.detector in self.allow or account.witness.kind in self.allow

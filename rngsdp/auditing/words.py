@@ -50,7 +50,7 @@ class Words:
             return packed
         raised = words.astype(f"<u{self.width // 8}") << self.layout.filler
         if self.layout.filler:
-            self.noise = self.noise or np.random.SFC64(int.from_bytes(hashlib.sha256(raised).digest()))
+            self.noise = self.noise or np.random.SFC64(int.from_bytes(hashlib.sha256(raised.data).digest()))
             noise = self.noise.random_raw(raised.nbytes // 8 + 1).view(raised.dtype)[: len(raised)]
             raised |= noise & ((1 << self.layout.filler) - 1)
         return raised.view(np.uint8)

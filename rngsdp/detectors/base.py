@@ -1,7 +1,7 @@
 """The two roles: a detector searches the past, and the witnesses that it proposes bet on fresh data."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -17,11 +17,6 @@ class Witness(ABC):
     """A lens and a template, both fixed before the block that they score. The false-alarm bound rests on `score`."""
 
     @property
-    def clarity(self) -> float:
-        """How much its description tells. Of the witnesses of one flaw, the report weighs this against evidence."""
-        return 1.0
-
-    @property
     @abstractmethod
     def key(self) -> Hashable:
         """Names the lens. A proposal with the key of a live witness replaces it and inherits its wealth."""
@@ -32,7 +27,10 @@ class Witness(ABC):
 
     @abstractmethod
     def p_values(self, block: Block) -> NDArray[np.float64]:
-        """One p-value for each of some fresh bit-images: independent and exactly uniform on a random stream."""
+        """One p-value for each of some fresh bit-images: independent and exactly uniform on a random stream.
+
+        It may run before, during or after `score` of the same block, so it reads nothing that `score` changes.
+        """
 
     @property
     def kind(self) -> Kind:
@@ -42,6 +40,11 @@ class Witness(ABC):
     def lanes(self) -> int:
         """A mask of the bit positions, modulo 64, that it predicts. Witnesses that overlap report one flaw."""
         return ALL_LANES
+
+    @property
+    def precedence(self) -> float:
+        """Of the witnesses of one flaw, that with most precedence describes it: a cause comes before its symptoms."""
+        return 0.0
 
     @abstractmethod
     def describe(self, layout: Layout) -> str:
@@ -76,6 +79,10 @@ class Detector(ABC):
 
     def opening(self) -> list[Witness]:
         """Witnesses that need no learning. They score from the first byte and are never retired."""
+        return []
+
+    def studies(self, block: Block) -> list[Callable[[], None]]:
+        """Independent pieces of work on a block that has been scored. They may run at once, and `learn` follows."""
         return []
 
     @abstractmethod

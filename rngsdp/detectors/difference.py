@@ -2,26 +2,53 @@
 
 from functools import partial
 
-from rngsdp.detectors.lenses.views import aligned_views, all_views, likely_views
-from rngsdp.detectors.searches.differences import block_differences, word_differences
-from rngsdp.detectors.searches.noisy import unshifted_bits
-from rngsdp.detectors.searching import KIB, LATE, MIB, Job, SearchingDetector, ladder, plan
+import numpy as np
+
+from rngsdp.detectors.block import Block, Layout
+from rngsdp.detectors.lenses.mixes import Xor
+from rngsdp.detectors.lenses.views import likely_views, offset_views, other_views
+from rngsdp.detectors.searches.differences import block_differences, residuals_of, word_differences
+from rngsdp.detectors.searches.histograms import byte_lead, count_bytes
+from rngsdp.detectors.searches.periodic_bits import unshifted_bits
+from rngsdp.detectors.searching import (
+    KIB,
+    LATE,
+    MIB,
+    Job,
+    Lead,
+    SearchingDetector,
+    Windows,
+    allowance,
+    ladder,
+    plan,
+    strongest,
+)
 
 
 class Difference(SearchingDetector):
+    def __init__(self, layout: Layout) -> None:
+        super().__init__(layout)
+        self.windows = Windows()
+
     def schedule(self) -> list[Job]:
-        layout = self.layout
-        likely, wide = likely_views(layout), all_views(layout, (4, 8))
+        layout, likely = self.layout, likely_views(self.layout)
         near = partial(word_differences, lags=(1, 2, 4), orders=3)
         far = partial(word_differences, lags=(3, 5, 6, 7, *ladder(8, 4096)), orders=1)
-        jobs = plan(near, likely, [640, 2560, 20 * KIB, 160 * KIB], layout, again=LATE)
-        jobs += plan(
-            near, [view for view in aligned_views(layout, swaps=True) if view not in likely], [20 * KIB], layout
-        )
-        jobs += plan(partial(word_differences, lags=(1, 2), orders=3), likely, [2 * MIB], layout)
-        jobs += plan(far, likely, [5 * KIB, 80 * KIB], layout)
-        jobs += plan(
-            partial(block_differences, lags=ladder(1, 256)), likely[:1], [10 * KIB, 80 * KIB, 640 * KIB], layout
-        )
-        jobs += plan(partial(unshifted_bits, lags=63), wide, [512, 1024, 6 * KIB], layout, again=MIB, wait=2)
-        return jobs + plan(partial(unshifted_bits, lags=2047), likely, [24 * KIB, 192 * KIB], layout, again=LATE)
+        jobs = plan(near, likely, [640, 5 * KIB, 80 * KIB], again=LATE) + plan(near, other_views(layout), [20 * KIB])
+        jobs += plan(partial(word_differences, lags=(1, 2), orders=3), likely, [MIB], wait=2)
+        jobs += plan(far, likely, [5 * KIB, 80 * KIB])
+        jobs += plan(partial(block_differences, lags=ladder(1, 256)), likely[:1], ladder(10 * KIB, 640 * KIB, 4))
+        nearby, distant = (partial(unshifted_bits, lags=lags) for lags in (63, 2047))
+        jobs += plan(nearby, likely + other_views(layout, (4, 8)), [640, 1280, 5 * KIB], again=MIB)
+        jobs += plan(nearby, offset_views(layout, (4, 8)), [5 * KIB])
+        return jobs + plan(distant, likely, [24 * KIB, 192 * KIB])
+
+    def watched(self, block: Block) -> int:
+        return allowance(block) if block.stop > 64 * KIB else 0
+
+    def watch(self, block: Block) -> Lead | None:
+        """Each word against the one before it, where a single sticky bit needs more data than a search can take."""
+        view = likely_views(self.layout)[0]
+        mix = Xor.of_words([0, 1], view.bits)
+        counts = count_bytes(residuals_of(block.tail(allowance(block)), view, mix).view(np.uint8))
+        return strongest(byte_lead(window, view, mix) for window in self.windows.add(counts))

@@ -8,7 +8,7 @@ from rngsdp.detectors.lenses.mixes import Xor
 from rngsdp.detectors.lenses.views import View, likely_views
 from rngsdp.detectors.searches.histograms import byte_lead
 from rngsdp.detectors.searches.windows import window_spectrum
-from rngsdp.detectors.searching import KIB, LATE, MIB, Job, Lead, SearchingDetector, Windows, ladder, plan
+from rngsdp.detectors.searching import KIB, MIB, Job, Lead, SearchingDetector, Windows, ladder, plan, strongest
 from rngsdp.detectors.witnesses.census import CensusWitness
 
 
@@ -23,14 +23,13 @@ class Frequency(SearchingDetector):
 
     def schedule(self) -> list[Job]:
         sizes = ladder(32 * KIB, 8 * MIB, 4)
-        halves = [View(2), View(2, 1)]
-        tops = [view for view in likely_views(self.layout) if view.width > 2]
-        pairs = partial(window_spectrum, bits=16, words=1, top=True)
-        return plan(pairs, halves + tops, sizes, self.layout, again=LATE, wait=1)
+        views = [View(2), View(2, 1), *(view for view in likely_views(self.layout) if view.width > 2)]
+        return plan(partial(window_spectrum, bits=16, words=1, top=True), views, sizes)
 
-    def watch(self, block: Block) -> list[Lead]:
+    def watched(self, block: Block) -> int:
+        return len(block.fresh)
+
+    def watch(self, block: Block) -> Lead | None:
         view = likely_views(self.layout)[0]
-        leads = [
-            byte_lead(counts, view, Xor.of_words([0], view.bits)) for counts in self.windows.add(self.census.counts)
-        ]
-        return [max(leads, key=lambda lead: lead.score)]
+        mix = Xor.of_words([0], view.bits)
+        return strongest(byte_lead(counts, view, mix) for counts in self.windows.add(self.census.counts))

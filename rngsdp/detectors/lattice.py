@@ -1,15 +1,16 @@
 """Linear recurrences modulo an integer, exact or truncated."""
 
+import math
 from functools import partial
 
-from rngsdp.detectors.lenses.views import aligned_views, all_views, likely_views
+from rngsdp.detectors.lenses.views import likely_views, offset_views, other_views
 from rngsdp.detectors.searches.long_lags import lagged_product, lagged_sums
 from rngsdp.detectors.searches.reduction import Shape, reduce_shapes
 from rngsdp.detectors.searching import KIB, LATE, Job, SearchingDetector, ladder, plan
 
-SMALL = (Shape(2, 3, 64), Shape(6, 5, 64))
-MEDIUM = (Shape(13, 10, 64),)
-COARSE = (Shape(28, 28, 19),)
+small = partial(reduce_shapes, shapes=(Shape(2, 3, 64), Shape(3, 4, 64), Shape(6, 5, 64)))
+medium = partial(reduce_shapes, shapes=(Shape(11, 9, 64),))
+coarse = partial(reduce_shapes, shapes=(Shape(28, 27, 19),))
 """For outputs whose low bits are noise to the recurrence, as when two moduli are combined."""
 STRIDES = (2, 3, 4, 8, 16)
 """How many streams may be interleaved."""
@@ -17,25 +18,32 @@ STRIDES = (2, 3, 4, 8, 16)
 
 class Lattice(SearchingDetector):
     def schedule(self) -> list[Job]:
-        layout = self.layout
-        likely, every = likely_views(layout), all_views(layout)
-        wide = all_views(layout, (2, 4, 8))
-        jobs = plan(partial(reduce_shapes, shapes=SMALL), wide, [256], layout, again=4 * KIB)
-        jobs += plan(partial(reduce_shapes, shapes=MEDIUM), every, [640], layout, again=256 * KIB)
+        return self._neighbours() + self._long_lags()
+
+    def _neighbours(self) -> list[Job]:
+        layout, likely = self.layout, likely_views(self.layout)
+        jobs = plan(small, likely, [256], again=4 * KIB) + plan(small, other_views(layout, (2, 4, 8)), [256])
+        jobs += plan(medium, likely, [640], again=256 * KIB) + plan(medium, other_views(layout), [640], again=LATE)
+        jobs += plan(medium, offset_views(layout), [640], wait=4)
         for stride in STRIDES:
-            jobs += plan(partial(reduce_shapes, shapes=SMALL, stride=stride), likely, [KIB], layout, again=LATE)
-        coarse = partial(reduce_shapes, shapes=COARSE)
-        for view in dict.fromkeys(likely + all_views(layout, (4,)) + aligned_views(layout)):
-            due = 1 if view in likely else 4 if not view.offset else 8
-            jobs.append(
-                Job(coarse, view, 160 * view.width, due * 3 * KIB // 2, LATE if view in likely else float("inf"))
+            jobs += plan(partial(reduce_shapes, shapes=(Shape(6, 5, 64),), stride=stride), likely, [KIB + KIB // 2])
+        jobs += plan(coarse, likely[:1], [KIB + KIB // 2], again=LATE) + plan(coarse, likely[1:], [3 * KIB])
+        jobs += plan(coarse, other_views(layout, (4,)), [3 * KIB]) + plan(coarse, offset_views(layout, (4,)), [8 * KIB])
+        return jobs + plan(coarse, other_views(layout, (1, 2, 8)), [3 * KIB], wait=512)
+
+    def _long_lags(self) -> list[Job]:
+        layout, likely = self.layout, likely_views(self.layout)
+        jobs = []
+        for view in likely + other_views(layout) + offset_views(layout):
+            # Narrow words match by chance so often that long lags take quadratic time.
+            words = ladder(96, 1536 if view.width == 1 else 12 * KIB)[:: -1 if view in likely else -3][::-1]
+            sizes = [count * view.width for count in words]
+            jobs += plan(
+                lagged_sums, [view], sizes[:-1] if view.offset else sizes, LATE if view in likely else math.inf
             )
-        jobs += plan(lagged_sums, every, ladder(384, 96 * KIB), layout, again=LATE, wait=2)
-        jobs += plan(lagged_sums, likely, [768 * KIB], layout)
-        jobs += plan(
-            partial(lagged_sums, extra=256), [v for v in wide if v.width > 2 and not v.offset], [3 * KIB], layout
-        )
-        jobs += plan(
-            lagged_product, all_views(layout, (4, 8)), [5 * KIB, 20 * KIB, 80 * KIB], layout, again=LATE, wait=1
-        )
-        return jobs + plan(lagged_product, likely, [640 * KIB], layout)
+        jobs += plan(lagged_sums, [view for view in likely if view.width > 2], [768 * KIB], wait=2)
+        wide = [view for view in likely + other_views(layout) if view.width > 2]
+        jobs += plan(partial(lagged_sums, extra=256), wide[:2], [3 * KIB])
+        jobs += plan(lagged_product, likely, ladder(KIB + KIB // 4, 320 * KIB, 4), again=LATE)
+        jobs += plan(lagged_product, other_views(layout, (4, 8)), [20 * KIB, 80 * KIB])
+        return jobs + plan(lagged_product, offset_views(layout, (4, 8)), [40 * KIB])

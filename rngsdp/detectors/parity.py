@@ -2,45 +2,67 @@
 
 from functools import partial
 
-from rngsdp.detectors.lenses.views import View, aligned_views, all_views, likely_views
+from rngsdp.detectors.lenses.views import View, likely_views, offset_views, other_views
 from rngsdp.detectors.searches.linear import lane_recurrence, window_dependency
-from rngsdp.detectors.searches.noisy import bit_tuples, carry_clusters, shifted_copies
+from rngsdp.detectors.searches.noisy import bit_tuples, carry_clusters, top_carries
+from rngsdp.detectors.searches.shifts import one_shift, two_shifts
 from rngsdp.detectors.searches.windows import window_spectrum
 from rngsdp.detectors.searching import KIB, LATE, MIB, Job, SearchingDetector, ladder, plan
+
+FIELDS = ((4, 4, True), (2, 8, False), (1, 16, False), (8, 2, False), (8, 2, True))
+"""Windows besides that of the low four bits: bits in the field, words, and whether it is the top of the word."""
 
 
 class Parity(SearchingDetector):
     def schedule(self) -> list[Job]:
-        return self._exact() + self._noisy()
+        return self._exact() + self._few_bits() + self._carries() + self._windows()
 
     def _exact(self) -> list[Job]:
-        """Bit lanes do not care about byte order or where a word starts, so aligned views cover every stream."""
-        layout, jobs = self.layout, []
-        for view in aligned_views(layout):
-            lengths = [length * view.width for length in ladder(96, 96 * KIB)]
-            jobs += plan(lane_recurrence, [view], [size for size in lengths[:5] if size >= 256], layout, again=MIB)
-            jobs += plan(partial(lane_recurrence, every=8), [view], lengths[5:-1], layout, again=LATE)
-            jobs += plan(window_dependency, [view], [size for size in lengths[1:4] if size >= 256], layout, again=LATE)
-            jobs += plan(partial(window_dependency, low_bits=4), [view], lengths[1:4:2], layout)
-        return jobs + plan(partial(lane_recurrence, every=64), likely_views(layout), [768 * KIB], layout)
+        """A bit lane is the same in either byte order and wherever a word starts, so plain views cover every stream."""
+        likely, jobs = likely_views(self.layout), []
+        first_bits = partial(lane_recurrence, every=8)
+        for view in likely + other_views(self.layout, swaps=False):
+            sizes = [words * view.width for words in ladder(96, 48 * KIB)]
+            short = [size for size in sizes[:5] if size >= 256]
+            jobs += plan(lane_recurrence, [view], short, again=MIB if view in likely else LATE)
+            jobs += plan(first_bits, [view], sizes[5:] if view in likely else sizes[5::2])
+            jobs += plan(window_dependency, [view], short[:-1])
+            jobs += plan(partial(window_dependency, low_bits=4), [view], sizes[1:4:2])
+        for view in likely:
+            jobs += plan(window_dependency, [view], [768 * view.width], again=LATE, wait=1024)
+            jobs += plan(partial(lane_recurrence, every=64), [view], [96 * KIB * view.width], again=LATE, wait=4)
+        return jobs
 
-    def _noisy(self) -> list[Job]:
-        layout = self.layout
-        widest = likely_views(layout)[-1:] if layout.filler else [View(8)]
-        likely, orders = likely_views(layout), [View(4), View(4, swapped=True)]
-        jobs = plan(partial(bit_tuples, span=5, terms=1), widest, ladder(1280, 80 * KIB, 4), layout)
-        jobs += plan(partial(bit_tuples, span=2, terms=1), widest, [512 * KIB, 4 * MIB], layout, again=LATE)
-        jobs += plan(partial(bit_tuples, span=3, terms=2), widest, [5 * KIB], layout, again=LATE)
+    def _few_bits(self) -> list[Job]:
+        view = likely_views(self.layout)[-1]
+        view = view if view.width >= 4 or self.layout.filler else View(4)
+        jobs = plan(partial(bit_tuples, span=40 // max(view.width, 4), terms=1), [view], ladder(1280, 80 * KIB, 4))
+        jobs += plan(partial(bit_tuples, span=2, terms=1), [view], [512 * KIB, 4 * MIB])
+        jobs += plan(partial(bit_tuples, span=3, terms=2), [view], [5 * KIB], again=LATE)
+        jobs += plan(one_shift, [View(4)], [8 * KIB, 128 * KIB, 2 * MIB, 6 * MIB])
         for paired in (False, True):
-            triples = partial(shifted_copies, reach=256, terms=2, paired=paired)
-            jobs += plan(triples, orders, [640, 10 * KIB], layout)
-        jobs += plan(partial(shifted_copies, reach=128, terms=3, paired=True), orders, [2560], layout, again=LATE)
-        jobs += plan(carry_clusters, all_views(layout, (4,)), [2560], layout, again=LATE)
-        low = all_views(layout, (4, 8), swaps=False) + [view for view in likely if view.width < 4]
+            jobs += plan(partial(two_shifts, paired=paired), [View(4), View(4, swapped=True)], [640, 6 * KIB])
+        return jobs
+
+    def _carries(self) -> list[Job]:
+        layout, likely = self.layout, likely_views(self.layout)
+        narrow = [view for view in likely if view.width < 8]
+        unlikely = other_views(layout, (4,)) + offset_views(layout, (4,))
+        jobs = plan(carry_clusters, narrow, [2560], again=LATE) + plan(carry_clusters, unlikely, [2560], wait=4)
+        jobs += plan(carry_clusters, [view for view in likely if view.width == 8], [5 * KIB], wait=1024)
+        jobs += plan(partial(top_carries, span=3), likely, [10 * KIB], again=LATE)
+        jobs += plan(partial(top_carries, span=3), unlikely, [10 * KIB], wait=2)
+        return jobs + plan(partial(top_carries, span=4), likely[:1], [32 * KIB], wait=64)
+
+    def _windows(self) -> list[Job]:
+        layout, likely = self.layout, likely_views(self.layout)
         nibbles = partial(window_spectrum, bits=4, words=4)
-        jobs += plan(nibbles, low, [16 * KIB, 128 * KIB, 2 * MIB], layout, again=LATE, wait=1)
-        jobs += plan(partial(window_spectrum, bits=4, words=5), likely, [768 * KIB, 8 * MIB], layout)
-        for bits, words, top in ((4, 4, True), (2, 8, False), (1, 16, False), (8, 2, False), (8, 2, True)):
-            search = partial(window_spectrum, bits=bits, words=words, top=top)
-            jobs += plan(search, likely, [32 * KIB, 512 * KIB, 8 * MIB], layout)
+        jobs = plan(nibbles, likely, [16 * KIB, 128 * KIB, 2 * MIB], again=LATE)
+        unlikely = other_views(layout, (4, 8), swaps=False) + offset_views(layout, (4, 8), swaps=False)
+        jobs += plan(nibbles, unlikely, [64 * KIB, 2 * MIB])
+        jobs += plan(partial(window_spectrum, bits=4, words=5), likely, [768 * KIB, 8 * MIB])
+        for bits, words, top in FIELDS:
+            jobs += plan(
+                partial(window_spectrum, bits=bits, words=words, top=top), likely, ladder(32 * KIB, 8 * MIB, 16)
+            )
         return jobs

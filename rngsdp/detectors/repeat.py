@@ -4,15 +4,26 @@ import numpy as np
 
 from rngsdp.detectors.base import Witness
 from rngsdp.detectors.block import Block, Layout
-from rngsdp.detectors.lenses.views import aligned_views, likely_views
-from rngsdp.detectors.searches.matches import count_matches, favourite_gap, match_lead
-from rngsdp.detectors.searching import KIB, LATE, MIB, Job, Lead, SearchingDetector, Windows, plan
+from rngsdp.detectors.lenses.views import View, likely_views
+from rngsdp.detectors.searches.matches import count_matches, favourites, match_lead
+from rngsdp.detectors.searching import (
+    KIB,
+    LATE,
+    MIB,
+    Job,
+    Lead,
+    SearchingDetector,
+    Windows,
+    allowance,
+    ladder,
+    plan,
+    strongest,
+)
 from rngsdp.detectors.witnesses.birthday import BirthdayWitness
 from rngsdp.detectors.witnesses.echo import EchoWitness
 
-LAGS = np.array([1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 64])
-"""In bytes. The lag of one word is watched on every byte, and the others on SAMPLED bytes of each block."""
-SAMPLED = 512 * KIB
+LAGS = np.array([1, 2, 3, 4, 8, 12, 16, 32, 64])
+"""In bytes. The lag of one word is watched on every byte, and the others on a share."""
 
 
 class Repeat(SearchingDetector):
@@ -24,11 +35,14 @@ class Repeat(SearchingDetector):
         return [EchoWitness(), *(BirthdayWitness(offset) for offset in range(1 if self.layout.filler else 4))]
 
     def schedule(self) -> list[Job]:
-        views = aligned_views(self.layout, (2, 4))
-        return plan(favourite_gap, views, [8 * KIB, 64 * KIB, MIB // 2], self.layout, again=LATE)
+        jobs = plan(favourites, [View(4)], ladder(8 * KIB, 512 * KIB, 4), again=LATE)
+        return jobs + plan(favourites, [View(4)], [2 * MIB, 8 * MIB]) + plan(favourites, [View(2)], [8 * KIB, 64 * KIB])
 
-    def watch(self, block: Block) -> list[Lead]:
-        words = [view.width for view in likely_views(self.layout)]
-        counts = np.array([count_matches(block, lag, block.stop if lag in words else SAMPLED) for lag in LAGS.tolist()])
-        leads = [match_lead(window, LAGS, self.layout) for window in self.windows.add(counts)]
-        return [max(leads, key=lambda lead: lead.score)]
+    def watched(self, block: Block) -> int:
+        return len(block.fresh)
+
+    def watch(self, block: Block) -> Lead | None:
+        word = likely_views(self.layout)[0].width
+        sizes = np.where(np.equal(LAGS, word), block.stop, allowance(block))
+        counts = np.array([count_matches(block, *pair) for pair in zip(LAGS.tolist(), sizes.tolist(), strict=True)])
+        return strongest(match_lead(window, LAGS, self.layout) for window in self.windows.add(counts))

@@ -3,7 +3,8 @@
 import math
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,10 +20,12 @@ PROMISING = 3.0
 """The least score that is worth a stake. Noise reaches it about once in a hundred searches."""
 MOST_PROPOSALS = 3
 """For one detector after one block."""
-REVISIT = 1.7
+REVISIT = 1.8
 """A search that repeats does so each time the stream has grown this much: before it doubles after any late fault."""
-LATE = 64 * MIB
+LATE = 112 * MIB
 """Where costly searches begin to repeat."""
+THOROUGH = 32 * MIB
+"""Running totals that cannot afford every byte take them all up to here, and a sixteenth after."""
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,8 @@ class Lead:
     score: float
     """Nats that it won on the data searched, less the log of how many alternatives were tried."""
     train: Callable[[], Witness]
+    likely: bool = True
+    """Found in the words as they are most likely meant, where its description will make most sense."""
 
 
 def table_lead(score: float, lens: Callable[[], Lens], sample: Block) -> Lead:
@@ -44,6 +49,10 @@ def table_lead(score: float, lens: Callable[[], Lens], sample: Block) -> Lead:
 
 def counted_lead(score: float, lens: Callable[[], Lens], counts: NDArray[np.int64]) -> Lead:
     return Lead(score, lambda: TableWitness.trained(lens(), np.atleast_2d(counts)))
+
+
+def strongest(leads: Iterable[Lead | None]) -> Lead | None:
+    return max(filter(None, leads), key=lambda lead: lead.score, default=None)
 
 
 def bias_nats(ones: float, trials: float) -> float:
@@ -64,27 +73,28 @@ class Job:
     again: float = math.inf
     """The position from which it repeats."""
 
+    def run(self, block: Block) -> Lead | None:
+        lead = self.search(block.tail(self.size), self.view)
+        return lead and replace(lead, likely=self.view in likely_views(block.layout))
+
 
 def ladder(first: int, last: int, step: int = 2) -> list[int]:
     return [first * step**rung for rung in range(32) if first * step**rung <= last]
 
 
 def plan(
-    search: Search, views: Iterable[View], sizes: Sequence[int], layout: Layout, again: float = math.inf, wait: int = 4
+    search: Search, views: Iterable[View], sizes: Sequence[int], again: float = math.inf, wait: int = 1
 ) -> list[Job]:
-    """Run `search` on the latest `size` bytes as soon as there are that many, and repeat the largest from `again`.
+    """Run `search` on the latest `size` bytes once there are `wait` times as many; repeat the last from `again`."""
+    return [
+        Job(search, view, size, size * wait, again if size == sizes[-1] else math.inf)
+        for view in views
+        for size in sizes
+    ]
 
-    Views that start inside a word are least likely to be right: they wait for `wait` times the data, skip every
-    other size, and do not repeat.
-    """
-    jobs = []
-    for view in views:
-        if view.offset:
-            jobs += [Job(search, view, size, size * wait) for size in sizes[::-2]]
-        else:
-            repeats = again if view in likely_views(layout) else max(again, LATE)
-            jobs += [Job(search, view, size, size, repeats if size == sizes[-1] else math.inf) for size in sizes]
-    return jobs
+
+def allowance(block: Block) -> int:
+    return len(block.fresh) // (1 if block.stop <= THOROUGH else 16)
 
 
 class Windows:
@@ -108,29 +118,44 @@ class SearchingDetector(Detector):
         self.jobs = self.schedule()
         self.best_score = -math.inf
         self.seen_until = 0
+        self.leads: list[Lead | None] = []
 
     def schedule(self) -> list[Job]:
         return []
 
-    def watch(self, block: Block) -> list[Lead]:
-        """Leads from running totals, for a detector that is cheap enough to read every byte."""
-        return []
+    def watched(self, block: Block) -> int:
+        """How many of the block's last bytes go into running totals."""
+        return 0
 
-    def learn(self, block: Block) -> list[Witness]:
+    def watch(self, block: Block) -> Lead | None:
+        """Add those bytes to the totals, and give the best lead in them."""
+        raise NotImplementedError
+
+    def studies(self, block: Block) -> list[Callable[[], None]]:
         due = [job for job in self.jobs if job.due <= block.stop and job.size <= len(block.data)]
-        found = [job.search(block.tail(job.size), job.view) for job in due]
         for job in due:
             job.due = max(job.again, REVISIT * block.stop)
-        if due:
-            self.bytes_seen += min(max(job.size for job in due), block.stop - self.seen_until)
+        self.jobs = [job for job in self.jobs if job.due < math.inf]
+        if looked := max([self.watched(block), *(job.size for job in due)]):
+            self.bytes_seen += min(looked, block.stop - self.seen_until)
             self.seen_until = block.stop
-            self.jobs = [job for job in self.jobs if job.due < math.inf]
-        return self._follow(self.watch(block) + [lead for lead in found if lead])
+        searches = [partial(job.run, block) for job in due]
+        searches += [partial(self.watch, block)] if self.watched(block) else []
+        self.leads = [None] * len(searches)
 
-    def _follow(self, leads: list[Lead]) -> list[Witness]:
-        leads = sorted(leads, key=lambda lead: -lead.score)
+        def study(index: int) -> None:
+            self.leads[index] = searches[index]()
+
+        return [partial(study, index) for index in range(len(searches))]
+
+    def learn(self, block: Block) -> list[Witness]:
+        leads = sorted(
+            filter(None, self.leads), key=lambda lead: (lead.score < PROMISING, not lead.likely, -lead.score)
+        )
+        self.leads = []
         proposals = [lead.train() for lead in leads[:MOST_PROPOSALS] if lead.score >= PROMISING]
-        if leads and leads[0].score > self.best_score:
+        # Training on a large sample is costly, and by then a record among hopeless leads means nothing.
+        if leads and leads[0].score > self.best_score and (proposals or block.stop <= MIB or not self.best):
             self.best_score = leads[0].score
             self.best = proposals[0] if proposals else leads[0].train()
         return proposals

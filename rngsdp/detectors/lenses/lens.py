@@ -19,7 +19,7 @@ CHUNK = 1 << 15
 MOST_WORK = 1 << 24
 """Taps times responses for one block. A lens with thousands of taps reads only the start of a large block."""
 
-PARTS = {part.__name__.lower(): part for part in (Xor, Sum, Parity, Weight, Field, Range)}
+PARTS: dict[str, Any] = {part.__name__.lower(): part for part in (Xor, Sum, Parity, Weight, Field, Range)}
 
 
 @dataclass(frozen=True)

@@ -69,18 +69,13 @@ def likely_views(layout: Layout) -> list[View]:
     return [View(layout.word // 8)] if layout.word else [View(4), View(8)]
 
 
-def all_views(layout: Layout, widths: tuple[int, ...] = WIDTHS, swaps: bool = True) -> list[View]:
-    """Every width, start and byte order, the likely ones first. Padded words can only be read one way."""
-    likely = likely_views(layout)
-    others = [
-        View(width, offset, swapped)
-        for offset in range(8)
-        for swapped in ((False, True) if swaps else (False,))
-        for width in widths
-        if offset < width and (width > 1 or not swapped) and not layout.filler
-    ]
-    return [view for view in dict.fromkeys(likely + others) if view.width in widths]
+def other_views(layout: Layout, widths: tuple[int, ...] = WIDTHS, swaps: bool = True) -> list[View]:
+    """The unlikely widths and byte orders. Padded words can only be read one way."""
+    views = [View(width, 0, swapped) for swapped in {False, swaps} for width in widths if width > 1 or not swapped]
+    return [view for view in views if view not in likely_views(layout) and not layout.filler]
 
 
-def aligned_views(layout: Layout, widths: tuple[int, ...] = WIDTHS, swaps: bool = False) -> list[View]:
-    return [view for view in all_views(layout, widths, swaps) if not view.offset]
+def offset_views(layout: Layout, widths: tuple[int, ...] = WIDTHS, swaps: bool = True) -> list[View]:
+    """For a stream that starts in the middle of a word."""
+    views = [View(width, at, swapped) for swapped in {False, swaps} for width in widths for at in range(1, width)]
+    return [] if layout.filler else views

@@ -12,14 +12,15 @@ from rngsdp.detectors.lenses.mixes import Sum, Xor, set_bits, trailing_zeros
 from rngsdp.detectors.lenses.readouts import Field, Parity, Range, Weight
 from rngsdp.detectors.lenses.views import View
 
-MOST_TERMS = 6
+MOST_TERMS = 8
 Counts = NDArray[np.int64]
 
 
 def describe(lens: Lens, counts: Counts, layout: Layout, exact: bool) -> str:
     wording = _Wording(lens, counts, lens.view.filler(layout), exact)
     where = f"Where t mod {lens.period} = {lens.phase}, " if lens.period > 1 else ""
-    return sentence(where + wording.claim(), lens.view, layout)
+    claim = where + wording.claim()
+    return sentence(claim, lens.view, layout) if "x[t" in claim else claim + "."
 
 
 def sentence(claim: str, view: View, layout: Layout) -> str:
@@ -119,10 +120,11 @@ class _Wording:
         mix, share = self.lens.mix, percent(mean / count)
         if isinstance(mix, Xor) and any(rotation for _, rotation, _ in mix.taps):
             example = self._xor_of(1 << (mask.bit_length() - 1))
-            return (
-                f"{example} is 1 in {share} of {self.units}, on average over shifts to {bit_names(mask, self.filler)}"
-            )
-        return f"{share} of the bits in {self._part(mask)} are 1"
+            shifted = f"on average over that and {count - 1} shifts of it to lower bits"
+            return f"{example} is 1 in {share} of {self.units}" + f", {shifted}" * (count > 1)
+        if len(mix.taps) == 1 and mask == self.lens.view.ones and self.bits == 8 and self.lens.period == 1:
+            return f"{share} of all bits are 1"
+        return f"{self._part(mask)} {'has' if mask == self.lens.view.ones else 'have'} {share} ones"
 
     def _histogram(self, field: Field) -> str:
         ratios = self.shares / self.lens.null

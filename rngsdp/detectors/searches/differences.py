@@ -12,14 +12,14 @@ from rngsdp.detectors.lenses.mixes import Mix, Sum, Xor
 from rngsdp.detectors.lenses.readouts import Weight
 from rngsdp.detectors.lenses.views import Unsigned, View
 from rngsdp.detectors.searches.histograms import byte_lead, count_bytes
-from rngsdp.detectors.searching import Lead, counted_lead
+from rngsdp.detectors.searching import Lead, counted_lead, strongest
 
 FACTORS = {1: (1, -1), 2: (1, -2, 1), 3: (1, -3, 3, -1)}
 BLOCK = 64
 """Bytes in the largest block that counter-based generators make at once."""
 
 
-def _residuals(sample: Block, view: View, mix: Mix) -> Unsigned:
+def residuals_of(sample: Block, view: View, mix: Mix) -> Unsigned:
     """From a word whose position is a multiple of BLOCK bytes on, so that lanes keep their meaning."""
     reach, first = max(tap[0] for tap in mix.taps), view.index_from(sample.origin)
     words = view.words(sample)
@@ -45,15 +45,15 @@ def word_differences(sample: Block, view: View, *, lags: Iterable[int], orders: 
         for order in range(1, orders + 1):
             if 2 * lag * order * view.width <= len(sample.data) - 2 * BLOCK:
                 taps = [(lag * i, factor) for i, factor in enumerate(FACTORS[order])]
-                # The second XOR difference is the first at twice the lag; three words in a row are new.
+                # The second XOR difference would be the first at twice the lag, so XOR all three words instead.
                 mixes += [Sum(tuple(taps)), Xor.of_words([lag for lag, _ in taps], view.bits)]
     leads = []
     for mix in mixes:
-        residuals = _residuals(sample, view, mix)
+        residuals = residuals_of(sample, view, mix)
         leads.append(byte_lead(count_bytes(residuals.view(np.uint8)), view, mix, len(mixes)))
         if isinstance(mix, Xor):
             leads.append(_weight_lead(residuals, view, mix, len(mixes)))
-    return max(leads, key=lambda lead: lead.score, default=None)
+    return strongest(leads)
 
 
 def block_differences(sample: Block, view: View, *, lags: Iterable[int]) -> Lead | None:
@@ -61,7 +61,7 @@ def block_differences(sample: Block, view: View, *, lags: Iterable[int]) -> Lead
     words = BLOCK // view.width
     mixes = [Xor.of_words([0, lag * words], view.bits) for lag in lags if 2 * lag * BLOCK <= len(sample.data)]
     leads = [
-        byte_lead(count_bytes(_residuals(sample, view, mix).view(np.uint8), BLOCK), view, mix, len(mixes))
+        byte_lead(count_bytes(residuals_of(sample, view, mix).view(np.uint8), BLOCK), view, mix, len(mixes))
         for mix in mixes
     ]
-    return max(leads, key=lambda lead: lead.score, default=None)
+    return strongest(leads)

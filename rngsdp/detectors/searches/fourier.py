@@ -1,38 +1,67 @@
 """Lines in the spectrum, and correlation at any lag, of each bit lane and of the number of ones in a word."""
 
 import math
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from rngsdp.detectors.block import Block
+from rngsdp.detectors.block import HISTORY, Block
 from rngsdp.detectors.lenses.lens import Lens, parity_lens, plain_lens
 from rngsdp.detectors.lenses.mixes import Xor
 from rngsdp.detectors.lenses.readouts import Weight
 from rngsdp.detectors.lenses.views import View
 from rngsdp.detectors.searches.bit_rows import single_bits
-from rngsdp.detectors.searching import Lead, table_lead
+from rngsdp.detectors.searching import Lead, strongest, table_lead
 from rngsdp.detectors.witnesses.line import LineWitness
 
+BATCH = 8
+POOL = 16
 
-def _signal(sample: Block, view: View, mask: int) -> NDArray[np.float32]:
-    """The number of ones under `mask`, with mean 0 and variance 1 if they are random."""
-    signal = np.bitwise_count(view.words(sample) & mask).astype(np.float32)
-    signal -= mask.bit_count() / 2
-    signal *= 2 / math.sqrt(mask.bit_count())
-    return signal
+
+def _signals(sample: Block, view: View, masks: list[int], pooled: bool = False) -> NDArray[np.float32]:
+    """The number of ones under each mask, in each word or each POOL of them, with mean 0 and variance 1 if random."""
+    words, sizes = view.words(sample), np.array([[mask.bit_count()] for mask in masks], np.float32)
+    if pooled:
+        words, sizes = words.view(np.uint64), sizes * POOL
+        pools = (np.bitwise_count(words & view.lanes(mask)).reshape(-1, POOL * view.width // 8) for mask in masks)
+        signals = np.array([np.einsum("ij->i", pool, dtype=np.uint16) for pool in pools], np.float32)
+    else:
+        signals = np.bitwise_count(words & np.array(masks, words.dtype)[:, None]).astype(np.float32)
+    signals -= sizes / 2
+    signals *= 2 / np.sqrt(sizes)
+    return signals
+
+
+def _spectra(sample: Block, view: View, masks: list[int], pooled: bool) -> Iterator[NDArray[np.complex64]]:
+    """Each entry has mean power 1. Several lanes at a time share the FFT's set-up and its vector instructions."""
+    for at in range(0, len(masks), BATCH):
+        yield from np.fft.rfft(_signals(sample, view, masks[at : at + BATCH], pooled), norm="ortho")
+
+
+def _highest_line(spectrum: NDArray[np.complex64]) -> tuple[float, int]:
+    """Its power and its bin. A line between two bins is split over both, with opposite signs."""
+    power = np.abs(spectrum) ** 2
+    peaks = np.flatnonzero(power[1:-1] > min(6, power[1:-1].max() / 2)) + 1
+    beside = [np.abs(spectrum[peaks] - spectrum[peaks + side]) ** 2 / 2 for side in (-1, 1)]
+    heights = np.append(np.max([power[peaks], *beside], axis=0), power[-1] / 2)
+    return float(heights.max()), int(np.append(peaks, len(power) - 1)[heights.argmax()])
 
 
 def _line(sample: Block, view: View, mask: int, peak: int) -> LineWitness:
     """Refines the frequency between the bins beside `peak`."""
-    signal = _signal(sample, view, mask)
-    times = np.arange(len(signal)) / len(signal)
-    pieces = (signal * np.exp(-2j * np.pi * peak * times))[: len(signal) // 32 * 32].reshape(32, -1).sum(axis=1)
+    signal = _signals(sample, view, [mask])[0]
+    length = len(signal) // 32
+    turns = -2 * np.pi * peak / len(signal) * np.arange(length)
+    pieces = signal[: 32 * length].reshape(32, -1) @ np.array([np.cos(turns), np.sin(turns)], np.float32).T @ [1, 1j]
+    pieces *= np.exp(-2j * np.pi * peak * length / len(signal) * np.arange(32))
     shifts = np.linspace(-1, 1, 41)
     shift = shifts[np.abs(np.exp(-2j * np.pi * np.outer(shifts, np.arange(32) / 32)) @ pieces).argmax()]
     frequency = 0.5 if 2 * peak == len(signal) else min(float(peak + shift) / len(signal), 0.5)
-    return LineWitness.trained(sample, view, mask, frequency, [len(signal) / part for part in (2, 8, 64)])
+    return LineWitness.trained(
+        sample, view, mask, frequency, [min(len(signal) / part, HISTORY / view.width) for part in (2, 8, 64)]
+    )
 
 
 def _strongest_lag(power: NDArray[np.float32], count: int) -> tuple[float, int]:
@@ -42,28 +71,44 @@ def _strongest_lag(power: NDArray[np.float32], count: int) -> tuple[float, int]:
     return float(correlations[lag]) ** 2 * count / 2 - math.log(count / 2), lag + 1
 
 
-def lines_and_lags(sample: Block, view: View, *, lanes: bool = True, lane_lags: bool = False) -> Lead:
+def _masks(sample: Block, view: View) -> list[int]:
+    """Each bit of a word, and last the whole word."""
     filler = view.filler(sample.layout)
-    whole = view.ones >> filler << filler
-    masks = [whole, *(single_bits(filler, view.bits) if lanes else [])]
-    count, price = len(view.words(sample)), math.log(len(masks))
-    pooled = np.zeros(count // 2 + 1, np.float32)
+    return [*single_bits(filler, view.bits), view.ones >> filler << filler]
+
+
+def _line_lead(sample: Block, view: View, mask: int, spectrum: NDArray[np.complex64], tried: int) -> Lead:
+    height, peak = _highest_line(spectrum)
+    return Lead(height - math.log(8 * len(spectrum) * tried), partial(_line, sample, view, mask, peak))
+
+
+def slow_lines(sample: Block, view: View) -> Lead | None:
+    """Lines with a period of some dozens of words or more, in far more data than a full spectrum can afford."""
+    masks = _masks(sample, view)
+    spectra = _spectra(sample, view, masks, pooled=True)
+    return strongest(_line_lead(sample, view, *pair, len(masks)) for pair in zip(masks, spectra, strict=True))
+
+
+def lines_and_lags(sample: Block, view: View, *, lanes: bool = True, lane_lags: bool = False) -> Lead | None:
+    """Lines in every signal. Lags of the number of ones, of all lanes together and, with `lane_lags`, of each."""
+    masks = _masks(sample, view)[0 if lanes else -1 :]
+    whole, count = Weight(masks[-1]), len(view.words(sample))
+    together = np.zeros(count // 2 + 1, np.float32)
     leads = []
-    for mask in masks:
-        spectrum = np.fft.rfft(_signal(sample, view, mask))
-        power = (spectrum.real**2 + spectrum.imag**2) / np.float32(count)
-        peak = int(power[1:].argmax()) + 1
-        height = float(power[peak]) / (2 if 2 * peak == count else 1)
-        leads.append(Lead(height - math.log(count) - price - 1, partial(_line, sample, view, mask, peak)))
-        if mask == whole:
+    for index, spectrum in enumerate(_spectra(sample, view, masks, pooled=False)):
+        mask, power = masks[index], np.abs(spectrum) ** 2
+        leads.append(_line_lead(sample, view, mask, spectrum, len(masks)))
+        if index == len(masks) - 1:
             score, lag = _strongest_lag(power, count)
-            leads.append(table_lead(score, partial(plain_lens, view, Weight(whole), (lag,)), sample))
+            leads.append(table_lead(score, partial(plain_lens, view, whole, (lag,)), sample))
             continue
-        pooled += power
+        together += power
         if lane_lags:
             score, lag = _strongest_lag(power, count)
-            leads.append(table_lead(score - price, partial(parity_lens, view, {0: mask, lag: mask}), sample))
+            leads.append(
+                table_lead(score - math.log(len(masks)), partial(parity_lens, view, {0: mask, lag: mask}), sample)
+            )
     if lanes:
-        score, lag = _strongest_lag(pooled / np.float32(math.sqrt(len(masks) - 1)), count)
-        leads.append(table_lead(score, partial(Lens, view, Xor.of_words([0, lag], view.bits), Weight(whole)), sample))
-    return max(leads, key=lambda lead: lead.score)
+        score, lag = _strongest_lag(together / np.float32(math.sqrt(len(masks) - 1)), count)
+        leads.append(table_lead(score, partial(Lens, view, Xor.of_words([0, lag], view.bits), whole), sample))
+    return strongest(leads)

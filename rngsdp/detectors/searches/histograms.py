@@ -13,7 +13,7 @@ from rngsdp.detectors.lenses.views import View
 from rngsdp.detectors.searching import Lead, counted_lead
 from rngsdp.jit import kernel, popcount
 
-PARITY, POOLED, NEIGHBOURS, STEP, CELL, DENSE = range(6)
+PARITY, POOLED, NEIGHBOURS, RANGE, DENSE = range(5)
 BYTES = np.arange(256, dtype=np.uint8)
 MASK_PRICES = np.log([4 * max(weight, 1) * math.comb(8, weight) for weight in range(9)])
 """Nats that it costs to name a mask of each weight."""
@@ -60,6 +60,11 @@ def dense_nats(chi_square: float, freedom: float) -> float:
 
 
 @kernel
+def _range_nats(excess: float, values: int, expected: float) -> float:
+    return excess * excess / (2 * expected * values * (1 - values / 256))
+
+
+@kernel
 def _most_uneven(rows: NDArray[np.int64], prices: NDArray[np.float64], plain: bool) -> tuple[float, int, int, int]:
     """The best (score, row, family, parameter). Only `plain` bytes are searched for alike neighbouring bits."""
     best = (-np.inf, 0, PARITY, 1)
@@ -70,17 +75,26 @@ def _most_uneven(rows: NDArray[np.int64], prices: NDArray[np.float64], plain: bo
             total += rows[row, value]
         expected, price = max(total, 1) / 256, prices[row]
         below, chi_square = 0.0, 0.0
+        lowest, highest, lowest_at, highest_at = 0.0, 0.0, 0, 0
         for value in range(256):
             excess = rows[row, value] - expected
             z[value] = excess / math.sqrt(256 * expected)
             chi_square += excess * excess / expected
-            if value:
-                score = below * below / (2 * expected * value * (1 - value / 256)) - 5 - price
-                best = (score, row, STEP, value) if score > best[0] and expected >= 4 else best
+            if value and expected >= 4:
+                score = _range_nats(below, value, expected) - 5 - price
+                best = (score, row, RANGE, value) if score > best[0] else best
+                if below < lowest:
+                    lowest, lowest_at = below, value
+                if below > highest:
+                    highest, highest_at = below, value
             if excess * excess > 9 * expected:
                 score = rows[row, value] * math.log(max(rows[row, value], 1) / expected) - excess - 6 - price
-                best = (score, row, CELL, value) if score > best[0] else best
+                best = (score, row, RANGE, 256 * value + 1) if score > best[0] else best
             below += excess
+        first, stop = min(lowest_at, highest_at), max(lowest_at, highest_at)
+        if first:  # the stretch over which the running excess moves most
+            score = _range_nats(highest - lowest, stop - first, expected) - 8 - price
+            best = (score, row, RANGE, 256 * first + stop - first) if score > best[0] else best
         # Sparse counts give chi-square a heavier tail.
         score = dense_nats(chi_square, 255.0) * min(1.0, expected / 2) - 1 - price
         best = (score, row, DENSE, 0) if score > best[0] else best
@@ -109,7 +123,7 @@ def byte_lead(counts: NDArray[np.int64], view: View, mix: Mix, tried: int = 1) -
     rows = np.concatenate(folds)
     periods = np.repeat([len(fold) for fold in folds], [len(fold) for fold in folds])
     plain = len(mix.taps) == 1
-    score, row, family, parameter = _most_uneven(rows, np.log(periods * tried * len(folds) / 2), plain)
+    score, row, family, parameter = _most_uneven(rows, np.log(4 * periods * tried * len(folds)), plain)
     period = int(periods[row])
     lane = row - int(np.argmax(periods == period))
     responses = _lens(View(1), Xor.of_words([0], 8), 1, 0, family, parameter)
@@ -134,5 +148,5 @@ def _lens(view: View, mix: Mix, period: int, lane: int, family: int, parameter: 
     elif family == DENSE:
         readout = Field(low, 8)
     else:
-        readout = Range(low, 8, 0, parameter) if family == STEP else Range(low, 8, parameter, 1)
+        readout = Range(low, 8, *divmod(parameter, 256))
     return Lens(view, mix, readout, period // view.width, lane // view.width)

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from rngsdp.detectors.block import Block
 from rngsdp.detectors.lenses.views import View
 from rngsdp.detectors.searches.reduction import fractions, real_bits, relate, relation_lead, short_vectors
-from rngsdp.detectors.searching import Lead
+from rngsdp.detectors.searching import PROMISING, Lead
 from rngsdp.jit import kernel
 
-FILTER_TAPS, FILTER_ZEROS = 12, 3
+FILTER_TAPS, FILTER_ZEROS = 14, 3
 
 
 @kernel
@@ -24,8 +24,8 @@ def _signed_taps(
     looked up by the size that its step must have.
     """
     lags, shift = len(steps) - checks, 63 - bucket_bits
-    first = np.zeros((1 << bucket_bits) + 1, np.int32)
-    following = np.zeros(lags, np.int32)
+    first = np.zeros((1 << bucket_bits) + 1, np.int64)
+    following = np.zeros(lags, np.int64)
     for b in range(lags - 1, 0, -1):
         bucket = abs(steps[b] >> 1) >> shift - 1
         following[b], first[bucket] = first[bucket], b
@@ -38,7 +38,7 @@ def _signed_taps(
             for bucket in range(low, min(abs(rest >> 1) + tolerance // 2 >> shift - 1, 1 << bucket_bits) + 1):
                 lag = first[bucket]
                 while lag:
-                    for b in (np.int64(lag), -np.int64(lag)):
+                    for b in (lag, -lag):
                         held = 0
                         while held < checks and lag > abs(a):
                             total = steps[held] + np.sign(a) * steps[held + abs(a)] + np.sign(b) * steps[held + lag]
@@ -75,15 +75,20 @@ def lagged_product(sample: Block, view: View) -> Lead | None:
 
     A short filter is made to cancel three successive words. It then nearly cancels again one lag later.
     """
-    steps = np.diff(fractions(sample, view))
-    windows = np.lib.stride_tricks.sliding_window_view(steps[: FILTER_TAPS + FILTER_ZEROS - 1], FILTER_ZEROS)
-    taps = short_vectors(windows, real_bits(sample, view), weight=1 << 12)[0]
-    length = len(steps) - FILTER_TAPS
+    words, bits = fractions(sample, view), real_bits(sample, view)
+    head = (words[: FILTER_TAPS + FILTER_ZEROS] >> 64 - bits).tolist()
+    # It must cancel exactly, not just modulo the word, because the carry grows with the word as a real number.
+    windows = [[value << 16 for value in (1, *head[at : at + FILTER_ZEROS])] for at in range(FILTER_TAPS)]
+    length = len(words) - FILTER_TAPS
     filtered = np.zeros(length, np.uint64)
-    for at, tap in enumerate(taps):
-        filtered += steps[at : at + length] * np.uint64(tap % 2**64)
-    sizes = np.abs(filtered.view(np.int64) >> 1)
-    lag = int(np.maximum(sizes[FILTER_TAPS + 1 : -1], sizes[FILTER_TAPS + 2 :]).argmin()) + FILTER_TAPS
-    nearby = [relate(sample, view, [0, near], 4) for near in (lag, lag + 1)]
-    leads = [lead for lead in [*nearby, relate(sample, view, [0, 1, lag, lag + 1, lag + 2], 6)] if lead]
-    return next((lead for lead in leads if lead.score > 30), leads[-1] if leads else None)
+    for at, tap in enumerate(short_vectors(windows, None)[0]):
+        filtered += words[at : at + length] * np.uint64(tap % 2**64)
+    leads = []
+    for residuals in (filtered[1:], np.diff(filtered)):  # the second allows a term x[t-1]
+        sizes = np.abs(residuals.view(np.int64)[FILTER_TAPS:] >> 1)
+        sizes = np.maximum(sizes[:-1], sizes[1:])
+        lag = int(sizes.argmin()) + FILTER_TAPS
+        if (sizes.min() / 2**62) ** 2 * len(sizes) < 0.01:
+            for lags in ([0, lag], [0, lag + 1], [0, lag, lag + 1], [0, 1, lag, lag + 1, lag + 2]):
+                leads.append(relate(sample, view, lags, 16))
+    return next((lead for lead in leads if lead and lead.score > 4 * PROMISING), None)

@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rngsdp.detectors.block import Block, Layout
-from rngsdp.detectors.lenses.lens import Lens
+from rngsdp.detectors.lenses.lens import Lens, plain_lens
 from rngsdp.detectors.lenses.mixes import Xor
 from rngsdp.detectors.lenses.readouts import Range, Weight
-from rngsdp.detectors.lenses.views import View
+from rngsdp.detectors.lenses.views import Unsigned, View
 from rngsdp.detectors.searching import Lead, counted_lead, table_lead
+from rngsdp.detectors.witnesses.table import TableWitness
 from rngsdp.jit import kernel, load64, popcount
 
 UNITS = np.array([1, 8, 16, 32])
@@ -20,9 +21,10 @@ UNITS = np.array([1, 8, 16, 32])
 
 @kernel
 def _count_matches(data: NDArray[np.uint8], first: int, count: int, lag: int) -> tuple[int, int, int, int]:
-    """In `count` 8-byte words from `first` on: the bits, bytes, 16-bit and 32-bit values equal to those `lag` before."""
+    """In `count` 8-byte words from `first` on: how many of each of UNITS equal those `lag` bytes before."""
     low7, high = np.uint64(0x7F7F7F7F7F7F7F7F), np.uint64(0x8080808080808080)
-    unequal = singles = pairs = quads = 0
+    unequal = singles = 0
+    pairs = quads = np.uint64(0)
     for i in range(count):
         changed = load64(data, first + 8 * i) ^ load64(data, first + 8 * i - lag)
         same = ~((changed & low7) + low7 | changed) & high
@@ -30,10 +32,10 @@ def _count_matches(data: NDArray[np.uint8], first: int, count: int, lag: int) ->
         singles += popcount(same)
         same &= same >> np.uint64(8) & np.uint64(0x0080008000800080)
         folded = (same >> np.uint64(7)) + (same >> np.uint64(39))
-        pairs += np.int64(folded + (folded >> np.uint64(16)) & np.uint64(7))
+        pairs += folded + (folded >> np.uint64(16)) & np.uint64(7)
         same &= same >> np.uint64(16)
-        quads += np.int64((same >> np.uint64(7) & np.uint64(1)) + (same >> np.uint64(39) & np.uint64(1)))
-    return 64 * count - unequal, singles, pairs, quads
+        quads += (same >> np.uint64(7) & np.uint64(1)) + (same >> np.uint64(39) & np.uint64(1))
+    return 64 * count - unequal, singles, int(pairs), int(quads)
 
 
 def count_matches(block: Block, lag: int, most: int) -> list[int]:
@@ -55,29 +57,42 @@ def match_lead(counts: NDArray[np.int64], lags: NDArray[np.int64], layout: Layou
     lag, unit, matched, total = int(lags[row]), int(UNITS[column]), int(hits[row, column]), int(trials[row, column])
     score = float(scores[row, column]) - math.log(scores.size) - 1
     if unit > 1:
-        return counted_lead(
-            score, partial(_equality, View(unit // 8), lag * 8 // unit), np.array([total - matched, matched])
-        )
-    view = View(math.gcd(lag, (layout.word or 32) // 8))
+        counted = np.array([total - matched, matched])
+        return counted_lead(score, partial(_equality, View(unit // 8), lag * 8 // unit), counted)
+    return Lead(score, partial(_agreement, View(math.gcd(lag, (layout.word or 32) // 8)), lag, matched / total))
+
+
+def _agreement(view: View, lag: int, share: float) -> TableWitness:
+    """For bits that equal those `lag` bytes before them with probability `share`."""
     lens = Lens(view, Xor.of_words([0, lag // view.width], view.bits), Weight(view.ones))
-    ones, share = np.arange(view.bits + 1), 1 - matched / total
-    binomial = lens.null * (2 * share) ** ones * (2 - 2 * share) ** ones[::-1]
-    return counted_lead(score, lambda: lens, np.rint(binomial * total / view.bits).astype(np.int64))
+    ones = np.arange(view.bits + 1)
+    return TableWitness.expecting(lens, (2 - 2 * share) ** ones * (2 * share) ** ones[::-1])
 
 
 def _equality(view: View, lag: int) -> Lens:
     return Lens(view, Xor.of_words([0, lag], view.bits), Range(0, view.bits, 0, 1))
 
 
-def favourite_gap(sample: Block, view: View) -> Lead | None:
-    """The most common distance between a value and its last occurrence, however long."""
+def favourites(sample: Block, view: View) -> Lead | None:
+    """One value that keeps coming, or else the most common distance, however long, at which values come again."""
     words = view.wide(sample)
     tagged = np.sort(words << 32 | np.arange(len(words), dtype=np.uint64))
-    steps = np.diff(tagged)
-    gaps, times = np.unique(steps[tagged[1:] >> 32 == tagged[:-1] >> 32], return_counts=True)
-    if not len(gaps):
+    again = np.flatnonzero(np.diff(tagged >> 32) == 0)
+    if not len(again):
         return None
-    lag, hits = int(gaps[times.argmax()]), int(times.max())
-    expected = (len(words) - lag) / 2**view.bits
-    score = hits * math.log(hits / expected) - hits + expected - math.log(len(words)) - 4
-    return table_lead(score if hits > max(1, expected) else -math.inf, partial(_equality, view, lag), sample)
+    (value, copies), (lag, hits) = _commonest(tagged[again] >> 32), _commonest(tagged[again + 1] - tagged[again])
+    expected = len(words) / 2**view.bits
+    common = _excess_nats(copies + 1, expected) - view.bits * math.log(2)
+    spaced = _excess_nats(hits, expected) - math.log(len(words))
+    if common > spaced:
+        return table_lead(common - 2, partial(plain_lens, view, Range(0, view.bits, value, 1)), sample)
+    return table_lead(spaced - 2, partial(_equality, view, lag), sample)
+
+
+def _commonest(values: Unsigned) -> tuple[int, int]:
+    distinct, times = np.unique(values, return_counts=True)
+    return int(distinct[times.argmax()]), int(times.max())
+
+
+def _excess_nats(hits: int, expected: float) -> float:
+    return hits * math.log(hits / expected) - hits + expected if hits > expected else 0.0

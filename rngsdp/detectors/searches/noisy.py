@@ -7,11 +7,9 @@ from functools import partial
 import numpy as np
 
 from rngsdp.detectors.block import Block
-from rngsdp.detectors.lenses.lens import Lens, parity_lens
-from rngsdp.detectors.lenses.mixes import Xor
-from rngsdp.detectors.lenses.readouts import Weight
-from rngsdp.detectors.lenses.views import View, likely_views
-from rngsdp.detectors.searches.bit_rows import ONE, Rows, bit_rows, single_bits, window_masks, window_rows
+from rngsdp.detectors.lenses.lens import parity_lens
+from rngsdp.detectors.lenses.views import View
+from rngsdp.detectors.searches.bit_rows import Rows, single_bits, window_masks, window_rows
 from rngsdp.detectors.searching import Lead, bias_nats, table_lead
 from rngsdp.jit import kernel, popcount
 
@@ -81,75 +79,18 @@ def carry_clusters(sample: Block, view: View) -> Lead | None:
     return _parity_lead(score, sample, view, window_masks(anchors[base] + others, masks), 2, phase)
 
 
+def top_carries(sample: Block, view: View, *, span: int) -> Lead | None:
+    """A sum of two linear states keeps their relations, noisily, between pairs of adjacent bits. If only its high
+    part is shown, the top pair of some word takes part: try each against three other pairs of `span` words."""
+    words = view.wide(sample)
+    masks = [3 << bit for bit in range(max(view.filler(sample.layout), view.bits - 32), view.bits - 1)]
+    rows = window_rows(words, masks, span, (len(words) - span) // 128 * 128)
+    if not rows.size:
+        return None
+    tops = range(len(masks) - 1, len(rows), len(masks))
+    score, base, others = most_biased(rows[tops], rows, 3)
+    return _parity_lead(score, sample, view, window_masks([tops[base], *others], masks))
+
+
 def _parity_lead(score: float, sample: Block, view: View, masks: dict[int, int], *when: int) -> Lead | None:
     return table_lead(score, partial(parity_lens, view, masks, *when), sample) if any(masks.values()) else None
-
-
-def shifted_copies(sample: Block, view: View, *, reach: int, terms: int, paired: bool) -> Lead:
-    """Shift-and-XOR steps act alike on most bits of a word, so pool them: the bit stream against `terms` copies of
-    itself, shifted by up to `reach` bits. `paired` first XORs adjacent bits, which cancels most of a carry.
-
-    Only the byte order of `view` matters, not its width or start.
-    """
-    bits = np.unpackbits(sample.data, bitorder="big" if view.swapped else "little")
-    bits = bits[1:] ^ bits[:-1] if paired else bits
-    count = (len(bits) - reach) // 128 * 128
-    starts = [np.packbits(bits[start:], bitorder="little") for start in range(8)]
-    rows = np.array([starts[at % 8][at // 8 :][: count // 8] for at in range(reach, -1, -1)]).view(np.uint64)
-    score, _, others = most_biased(rows[:1], rows[1:], terms)
-    distances = {0, *(other + 1 for other in others)}
-    distances = distances ^ {distance + 1 for distance in distances} if paired else distances
-    word = View(max(likely_views(sample.layout)[-1].width, 4), swapped=view.swapped)
-    return table_lead(score, partial(_shift_lens, sample, word, sorted(distances)), sample)
-
-
-def _shift_lens(sample: Block, view: View, distances: list[int]) -> Lens:
-    """Writes the shifts as rotations of whole words, and keeps the bit positions where the relation is strong."""
-    taps = []
-    for distance in distances:
-        lag, shift = divmod(distance, view.bits)
-        rotation = -shift % view.bits if view.swapped else shift
-        near = view.ones >> shift if view.swapped else view.ones << shift & view.ones
-        taps += [tap for tap in ((lag, rotation, near), (lag + 1, rotation, view.ones ^ near)) if tap[2]]
-    mix, words = Xor(tuple(taps)), view.words(sample)
-    reach = max(tap[0] for tap in taps)
-    residuals = mix.apply(lambda lag: words[reach - lag : len(words) - lag], view.bits).astype(np.uint64)
-    ones = np.bitwise_count(bit_rows(residuals, single_bits(0, view.bits))).sum(axis=1)
-    z = (2.0 * ones - len(residuals)) / math.sqrt(len(residuals))
-    z *= np.sign(z.sum()) or 1
-    order = np.argsort(-z, kind="stable")
-    kept = int((np.cumsum(z[order]) / np.sqrt(np.arange(1, len(z) + 1))).argmax()) + 1
-    return Lens(view, mix, Weight(sum(1 << int(bit) for bit in order[:kept])))
-
-
-@kernel
-def _most_periodic(rows: Rows, lags: int) -> tuple[int, int, int, int]:
-    """The (ones, trials, row, lag) of the most lopsided XOR of a row with itself, up to `lags` bits later."""
-    size = rows.shape[1] - lags // 64 - 1
-    gap, best = -1, (0, 64 * size, 0, 1)
-    shifted = np.empty(rows.shape[1] - 1, np.uint64)
-    for row in range(len(rows)):
-        bits = rows[row]
-        for shift in range(min(64, lags + 1)):
-            for i in range(len(shifted)):
-                shifted[i] = bits[i] >> np.uint64(shift) | bits[i + 1] << ONE << np.uint64(63 - shift)
-            for lag in range(shift if shift else 64, lags + 1, 64):
-                later, ones = shifted[lag // 64 :], 0
-                for i in range(size):
-                    ones += popcount(bits[i] ^ later[i])
-                if abs(ones - 32 * size) > gap:
-                    gap, best = abs(ones - 32 * size), (ones, 64 * size, row, lag)
-    return best
-
-
-def unshifted_bits(sample: Block, view: View, *, lags: int) -> Lead | None:
-    """Hashes of a counter end in x ^= x >> k. Undoing that, for any k, bares the lowest bit of a product, which has
-    not been mixed and so nearly repeats at some lag."""
-    words, filler = view.wide(sample), view.filler(sample.layout)
-    masks = [sum(1 << bit for bit in range(filler, view.bits, k)) for k in range(3, view.bits - filler + 1)]
-    lags = min(lags, len(words) // 256 * 64 + 63)
-    if len(words) < lags + 65 or not masks:
-        return None
-    ones, trials, row, lag = _most_periodic(bit_rows(words[: len(words) // 64 * 64], masks), lags)
-    score = bias_nats(ones, trials) - math.log(len(masks) * lags)
-    return table_lead(score, partial(parity_lens, view, {0: masks[row], lag: masks[row]}), sample)

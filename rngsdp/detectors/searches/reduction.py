@@ -20,6 +20,8 @@ from rngsdp.detectors.lenses.readouts import Range
 from rngsdp.detectors.lenses.views import View
 from rngsdp.detectors.searching import PROMISING, Lead, table_lead
 
+ETA = 0.85
+"""With size reduction this lax, and the moduli first, reduction takes half the time and finds the same relations."""
 CHECKS = 64
 """Most windows on which a reduced basis is tried."""
 
@@ -35,21 +37,19 @@ class Shape(NamedTuple):
 def fractions(sample: Block, view: View) -> NDArray[np.uint64]:
     """Words moved to the top of 64 bits and cleared of padding, so that every width wraps alike."""
     filler = view.filler(sample.layout)
-    return view.wide(sample) >> filler << (64 - view.bits + filler)
+    return view.wide(sample) >> np.uint64(filler) << np.uint64(64 - view.bits + filler)
 
 
 def real_bits(sample: Block, view: View) -> int:
     return view.bits - view.filler(sample.layout)
 
 
-def short_vectors(windows: NDArray[np.uint64], precision: int, weight: int = 1) -> list[list[int]]:
-    """Short h that make h @ windows small in its top `precision` bits. `weight` favours smallness over shortness."""
-    terms, count = windows.shape
-    rows = [[0] * terms + [weight << precision if i == j else 0 for j in range(count)] for i in range(count)]
-    for i, tops in enumerate((windows >> 64 - precision).tolist()):
-        rows.append([int(i == j) for j in range(terms)] + [weight * top for top in tops])
-    # With the moduli first and a lax eta, reduction takes half the time and finds the same relations.
-    reduced = fmpz_mat(rows).lll(eta=0.85).tolist()
+def short_vectors(windows: list[list[int]], modulus: int | None) -> list[list[int]]:
+    """Short h that make h @ windows small, modulo `modulus` if there is one."""
+    terms, count = len(windows), len(windows[0])
+    rows = [[0] * terms + [modulus * (i == j) for j in range(count)] for i in range(count)] if modulus else []
+    rows += [[int(i == j) for j in range(terms)] + row for i, row in enumerate(windows)]
+    reduced = fmpz_mat(rows).lll(False, 0.99, ETA).tolist()
     return [vector for row in reduced if any(vector := list(map(int, row[:terms])))]
 
 
@@ -69,12 +69,13 @@ def relate(sample: Block, view: View, lags: Sequence[int], windows: int, precisi
     if len(ends) < windows + 8:
         return None
     taps = words[ends - np.array(lags)[:, None]]
-    vectors = short_vectors(np.diff(taps[:, : windows + 1]), min(precision, real_bits(sample, view)))
+    precision = min(precision, real_bits(sample, view))
+    # Differences of successive windows cancel the constant.
+    vectors = short_vectors((np.diff(taps[:, : windows + 1]) >> 64 - precision).tolist(), 1 << precision)
     sums = np.array([[h % 2**64 for h in vector] for vector in vectors], np.uint64) @ taps[:, windows:]
     spreads = np.ptp((sums - sums[:, :1]).view(np.int64).astype(np.float64), axis=1)
-    return relation_lead(
-        sample, view, dict(zip(lags, vectors[int(spreads.argmin())], strict=True)), windows, len(vectors)
-    )
+    factors = dict(zip(lags, vectors[int(spreads.argmin())], strict=True))
+    return relation_lead(sample, view, factors, windows, len(vectors))
 
 
 def relation_lead(sample: Block, view: View, factors: dict[int, int], used: int, tried: float) -> Lead | None:
@@ -90,9 +91,11 @@ def relation_lead(sample: Block, view: View, factors: dict[int, int], used: int,
     newest = min(factors)
 
     def measure(factors: dict[int, int]) -> tuple[int, int]:
-        sums = sum(words[ends - lag] * np.uint64(factor % 2**64) for lag, factor in factors.items()) << 64 - bits
-        offsets = (sums - sums[0]).view(np.int64) >> 64 - bits  # type: ignore[index, union-attr]
-        return (int(sums[0]) >> 64 - bits) + int(offsets.min()), int(offsets.max()) - int(offsets.min())  # type: ignore[index]
+        """The lowest value of the sum, and how far above that it goes."""
+        taps = words[ends - np.array(list(factors))[:, None]]
+        sums = np.array([factor % 2**64 for factor in factors.values()], np.uint64) @ taps << 64 - bits
+        offsets = (sums - sums[0]).view(np.int64) >> 64 - bits
+        return (int(sums[0]) >> 64 - bits) + int(offsets.min()), int(offsets.max()) - int(offsets.min())
 
     if factors[newest] < 0:
         factors = {lag: -factor for lag, factor in factors.items()}
@@ -121,4 +124,5 @@ def _solved(factors: dict[int, int], bits: int) -> dict[int, int] | None:
     size = 1 << bits - common
     inverse = pow(newest >> common, -1, size)
     scaled = {lag: (factor >> common) * inverse % size for lag, factor in factors.items()}
-    return {lag: (factor - size * (factor > 1 and size - factor >= 1)) << common for lag, factor in scaled.items()}
+    # The others change sign when they cross to the right-hand side, where they should read as positive.
+    return {lag: (factor - size * (factor > 1)) << common for lag, factor in scaled.items()}

@@ -6,12 +6,13 @@ from functools import partial
 import numpy as np
 from numpy.typing import NDArray
 
-from rngsdp.detectors.block import Block
+from rngsdp.detectors.block import HISTORY, Block
 from rngsdp.detectors.lenses.lens import plain_lens
 from rngsdp.detectors.lenses.readouts import Weight
 from rngsdp.detectors.lenses.views import View
-from rngsdp.detectors.searching import Lead, counted_lead
+from rngsdp.detectors.searching import Lead
 from rngsdp.detectors.witnesses.line import LineWitness
+from rngsdp.detectors.witnesses.table import TableWitness
 from rngsdp.jit import kernel, popcount
 
 WORDS = View(8)
@@ -57,15 +58,19 @@ def weight_products(block: Block) -> NDArray[np.int64]:
 def weight_lead(totals: NDArray[np.int64], block: Block) -> Lead:
     counts, spans = np.maximum(totals[:, 0], 1), np.array([1] * NEAR + list(SCALES))
     correlations = totals[:, 1] / (counts * 16.0 * spans)
-    # A sum of few products has heavy tails, and a wandering bias only ever correlates positively.
     scores = counts * np.log1p(correlations**2) / 2 - math.log(len(counts)) - 1
-    scores[NEAR:][correlations[NEAR:] < 0] = -np.inf
+    # A sum of few products has heavy tails, and a wandering bias only ever correlates positively.
+    scores[NEAR:][(correlations[NEAR:] < 0) | (counts[NEAR:] < 100)] = -np.inf
     best = int(scores.argmax())
     if best >= NEAR:
         memories = [float(spans[best] * factor) for factor in (0.5, 2, 8)]
-        return Lead(float(scores[best]), partial(LineWitness.trained, block, WORDS, WORDS.ones, 0.0, memories))
-    lens = plain_lens(WORDS, Weight(WORDS.ones), (best + 1,))
+        return Lead(
+            float(scores[best]), partial(LineWitness.trained, block.tail(HISTORY), WORDS, WORDS.ones, 0.0, memories)
+        )
+    return Lead(float(scores[best]), partial(_correlated, best + 1, float(correlations[best])))
+
+
+def _correlated(lag: int, correlation: float) -> TableWitness:
     z = (np.arange(65) - 32) / 4
-    # Counts as that correlation would give them, scaled up so that rounding does not blur a small one.
-    joint = np.outer(lens.null, lens.null) * np.maximum(1 + correlations[best] * np.outer(z, z), 0)
-    return counted_lead(float(scores[best]), lambda: lens, np.rint(joint * 1e12).astype(np.int64))
+    ratios = np.maximum(1 + correlation * np.outer(z, z), 0)
+    return TableWitness.expecting(plain_lens(WORDS, Weight(WORDS.ones), (lag,)), ratios)

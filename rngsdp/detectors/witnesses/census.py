@@ -39,13 +39,14 @@ class CensusWitness(Witness):
         self.counts = np.zeros((8, 256), np.int64)
         """Of the block that was scored last."""
         self.most_telling = (-math.inf, self.counts)
+        self.layout = Layout()
 
     @property
     def key(self) -> str:
         return "census"
 
     def score(self, block: Block) -> float:
-        self.counts = count_bytes(block.fresh)
+        self.counts, self.layout = count_bytes(block.fresh), block.layout
         lanes = np.vstack([self.counts.reshape(2, 4, 256).sum(axis=0), self.counts.sum(axis=0)])
         ones = _ones(self.counts)
         bits = np.stack([ones, self.counts[0].sum() - ones], axis=1)
@@ -58,35 +59,40 @@ class CensusWitness(Witness):
         """It bets on whole blocks, not on images."""
         return np.zeros(0)
 
-    def _stuck(self, view: View) -> tuple[int, int]:
-        """The bits of a word that were always 0, and those that were always 1."""
-        counts = self.most_telling[1].reshape(-1, view.width, 256).sum(axis=0)
-        zero, one = (np.packbits(_ones(counts) == times, bitorder="little") for times in (0, counts[0].sum()))
-        return int.from_bytes(zero.tobytes(), "little"), int.from_bytes(one.tobytes(), "little")
+    def _stuck(self) -> tuple[View, int, int]:
+        """The shortest likely word, its bits that were always 0, and those that were always 1."""
+        found = []
+        for view in likely_views(self.layout) if self.layout.word else [View(1), View(2), View(4)]:
+            counts = self.most_telling[1].reshape(-1, view.width, 256).sum(axis=0)
+            zero, one = (_as_mask(_ones(counts) == times) for times in (0, counts[0].sum()))
+            found.append((view, zero, one))
+        return max(found, key=lambda stuck: (stuck[1] | stuck[2]).bit_count() / stuck[0].width)
 
-    def _learned(self, layout: Layout) -> Witness:
+    def _learned(self) -> Witness:
         """What the frequency search makes of the most telling block."""
-        view = likely_views(layout)[0]
+        view = likely_views(self.layout)[0]
         return byte_lead(self.most_telling[1], view, Xor.of_words([0], view.bits)).train()
 
     @property
-    def clarity(self) -> float:
-        """Bits that never vary explain everything else, recurrences too."""
-        return 1e6 if any(self._stuck(View(8))) else 1.0
+    def precedence(self) -> float:
+        return 3.0 if any(self._stuck()[1:]) else 0.0
+
+    @property
+    def lanes(self) -> int:
+        view, zero, one = self._stuck()
+        return view.lanes(zero | one) or self._learned().lanes
 
     def describe(self, layout: Layout) -> str:
-        views = likely_views(layout) if layout.word else [View(width) for width in (1, 2, 4, 8)]
-        view = max(views, key=lambda one: sum(mask.bit_count() for mask in self._stuck(one)) / one.width)
-        stuck = [(mask, value) for value, mask in enumerate(self._stuck(view)) if mask]
+        view, *stuck = self._stuck()
         claims = [
             f"{bit_names(mask, view.filler(layout))} of x[t] {'are' if mask & mask - 1 else 'is'} always {value}"
-            for mask, value in stuck
+            for value, mask in enumerate(stuck)
+            if mask
         ]
-        return sentence(", and ".join(claims), view, layout) if claims else self._learned(layout).describe(layout)
+        return sentence(", and ".join(claims), view, layout) if claims else self._learned().describe(layout)
 
     def pictures(self, layout: Layout) -> list[Picture]:
-        counts = self.most_telling[1].sum(axis=0)
-        return [Picture("template", "byte values", (tuple((counts / max(counts.mean(), 1e-9)).tolist()),))]
+        return self._learned().pictures(layout)
 
     def to_data(self) -> dict[str, Any]:
         return {}
@@ -98,3 +104,7 @@ class CensusWitness(Witness):
 
 def _ones(counts: NDArray[np.int64]) -> NDArray[np.int64]:
     return (counts @ BITS_OF_BYTES).astype(np.int64).ravel()
+
+
+def _as_mask(flags: NDArray[np.bool_]) -> int:
+    return int.from_bytes(np.packbits(flags, bitorder="little").tobytes(), "little")

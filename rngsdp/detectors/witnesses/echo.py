@@ -13,8 +13,10 @@ from rngsdp.jit import kernel, load64
 from rngsdp.result import Picture
 
 SLOT_BITS = 18
-EXHAUSTIVE = 1 << 17
-"""Up to here, every byte position is remembered."""
+MOST_THINNING = 12
+"""At the thinnest, one cue in 2^12 is kept."""
+EXHAUSTIVE = 16 << 20
+"""Up to here, cues start at every byte; later, at every fourth."""
 SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 HALF = np.uint64(0xFFFFFFFF)
 
@@ -36,7 +38,7 @@ def _echoes(
         scrambled = (word & HALF) * SCRAMBLE
         if scrambled > bound:
             continue
-        slot = np.uint64(2) * (scrambled << np.uint64(thinning) >> np.uint64(64 - SLOT_BITS))
+        slot = np.uint64(2) * (scrambled << np.uint64(MOST_THINNING) >> np.uint64(64 - SLOT_BITS))
         known, distance = np.uint64(slots[slot]), origin + at + 1 - slots[slot + np.uint64(1)]
         if (known ^ word) & HALF == 0 and 4 <= distance <= origin + at and at >= free:
             bets, free = bets + 1, at + 4
@@ -67,7 +69,7 @@ class EchoWitness(Witness):
         word = (layout.word or 8) // 8
         real = int.from_bytes(((1 << 8 * word) - (1 << layout.filler)).to_bytes(word, "little") * (8 // word), "little")
         step = word if layout.filler else 1 if block.stop <= EXHAUSTIVE else 4
-        thinning = min(max((block.stop // step - 1).bit_length() - SLOT_BITS + 1, 0), 12) // 2 * 2
+        thinning = min(max((block.stop - 1).bit_length() - SLOT_BITS, 0), MOST_THINNING)
         first = max(block.start - block.origin - 4, 0)
         first += -first % step
         signed = real - (real >> 63 << 64)
@@ -83,9 +85,8 @@ class EchoWitness(Witness):
         return np.zeros(0)
 
     @property
-    def clarity(self) -> float:
-        """A stream that repeats obeys recurrences too, but the repeat is the cause."""
-        return 1e5
+    def precedence(self) -> float:
+        return 2.0
 
     def describe(self, layout: Layout) -> str:
         lag = max(self.lags, key=self.lags.__getitem__, default=0)

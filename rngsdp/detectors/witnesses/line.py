@@ -26,7 +26,8 @@ def _track(
     """Bets theta on each surplus s of ones over zeros, from a fading estimate of the swing in the words before it.
 
     As cosh(theta) <= exp(theta^2 / 2), exp(theta s - bits theta^2 / 2) has mean at most 1. The first `skip` words only
-    warm the estimate up. Returns the log e-value and the sums of theta s and of bits theta^2; `bets` gets the first thetas.
+    warm the estimate up. Returns the log e-value, and the sums of theta s and of bits theta^2. `bets` gets the
+    first thetas.
     """
     swing, fade = 0j, turn * (1 - 1 / memory)
     step = (1 if abs(turn.imag) * memory < 0.5 else 2) / (memory * bits)
@@ -71,7 +72,7 @@ class LineWitness(Witness):
     ) -> tuple[tuple[float, float, float], NDArray[np.uint8]]:
         view, readout = self.lens.view, self.lens.readout
         fresh = view.index_from(block.start)
-        first = max(view.index_from(block.origin), fresh - int(3 * self.memory))
+        first = max(view.index_from(block.origin), fresh - min(int(3 * self.memory), 32 * most))
         ones = readout.read(view.words(block, first, max(fresh, min(view.index_until(block.stop), fresh + most))))
         turn, bits = cmath.rect(1, 2 * math.pi * self.frequency), readout.mask.bit_count()
         return _track(ones, bits, turn, float(self.memory), self.trust, fresh - first, bets), ones[fresh - first :]
@@ -93,9 +94,9 @@ class LineWitness(Witness):
         return self.lens.view.lanes(self.lens.readout.mask)
 
     @property
-    def clarity(self) -> float:
-        """A swing shows as correlation at many lags, but the swing is the cause."""
-        return 4.0
+    def precedence(self) -> float:
+        """A swing shows as correlation at many lags, but a steady bias shows as drift."""
+        return 0.5 if self.frequency else -1.0
 
     def describe(self, layout: Layout) -> str:
         view, mask = self.lens.view, self.lens.readout.mask

@@ -11,9 +11,10 @@ from rngsdp.detectors.block import Block, Layout
 from rngsdp.detectors.lenses.lens import Lens
 from rngsdp.detectors.lenses.mixes import Sum, Xor
 from rngsdp.detectors.lenses.readouts import Parity, Range, Weight
+from rngsdp.detectors.lenses.views import likely_views
 from rngsdp.detectors.lenses.wording import describe
 from rngsdp.detectors.witnesses.images import MOST_RESPONSES, image_p_values
-from rngsdp.detectors.witnesses.templates import fit_template
+from rngsdp.detectors.witnesses.templates import CAUTION, fit_template
 from rngsdp.result import Kind, Picture
 
 TALLEST_FIELD = 32
@@ -30,23 +31,34 @@ class TableWitness(Witness):
         self.recurrence = recurrence
         """Whether the lens predicted the training data without fail."""
         self.seen = np.zeros(lens.shape, np.int64)
-        """Counts of the fresh responses, from which it describes the flaw."""
-        self.taught = self.seen
+        """Counts of all fresh responses."""
+        self.telling = self.seen
+        """The counts when they had won most, or else those that it was trained on: what it describes."""
+        self.most_won = 0.0
+        self.native = False
 
     @classmethod
     def trained(cls, lens: Lens, counts: NDArray[np.int64]) -> Self:
         ratios = fit_template(counts, lens.null, ordered=isinstance(lens.readout, Weight))
-        witness = cls(lens, ratios, recurrence=_is_recurrence(lens, counts))
-        witness.taught = counts
+        witness = cls(lens, ratios, recurrence=_is_recurrence(lens, counts, 0))
+        witness.telling = counts
         return witness
 
+    @classmethod
+    def expecting(cls, lens: Lens, ratios: NDArray[np.float64]) -> Self:
+        """With a template that a search has worked out for itself."""
+        return cls(lens, (1 - CAUTION) * np.atleast_2d(ratios) + CAUTION, recurrence=False)
+
     @property
-    def key(self) -> Lens:
-        return self.lens
+    def key(self) -> tuple[Lens, bool]:
+        return self.lens, self.recurrence
 
     def score(self, block: Block) -> float:
         counts = self.lens.counts(block)
-        self.seen += counts
+        self.seen = self.seen + counts
+        if (won := float((self.seen * self.log_ratios).sum())) > self.most_won:
+            self.most_won, self.telling = won, self.seen
+        self.native = self.lens.view in likely_views(block.layout)
         return float((counts * self.log_ratios).sum())
 
     @cached_property
@@ -65,28 +77,29 @@ class TableWitness(Witness):
 
     @property
     def kind(self) -> Kind:
-        return "algebraic" if self.recurrence and _is_recurrence(self.lens, self.seen) else "statistical"
+        """A recurrence that ends within a block leaves misses in it, so fresh data need not be flawless."""
+        return "algebraic" if self.recurrence and _is_recurrence(self.lens, self.telling, 0.25) else "statistical"
 
     @property
-    def clarity(self) -> float:
-        """A recurrence names the cause of whatever else is seen; on whole words, it names it best."""
+    def precedence(self) -> float:
+        """Of recurrences: one on whole words, then one on words as the user declared them, then the shortest."""
         if self.kind == "statistical":
-            return 1.0
-        return 1e3 if isinstance(self.lens.mix, Xor) else 1e4
+            return 0.0
+        length = len(self.lens.mix.taps) + self.lens.reach / 4
+        return (1 if isinstance(self.lens.mix, Xor) else 4) + self.native / 2 + 1 / (2 + length)
 
     @property
     def lanes(self) -> int:
-        if self.kind == "algebraic":
-            return ALL_LANES
-        mix, mask = self.lens.mix, self.lens.readout.mask
+        """Only a fault of single bits, or of a plain field, can be told apart from others."""
+        view, mix, mask = self.lens.view, self.lens.mix, self.lens.readout.mask
         if isinstance(mix, Xor) and isinstance(self.lens.readout, Parity):
-            mask = 0
-            for inputs in mix.inputs(self.lens.readout.mask, self.lens.view.bits).values():
-                mask |= inputs
-        return self.lens.view.lanes(mask)
+            masks = set(mix.inputs(mask, view.bits).values())
+            single = len(masks) == 1 and min(masks).bit_count() == 1
+            return view.lanes(min(masks)) if single and self.kind == "statistical" else ALL_LANES
+        return view.lanes(mask) if len(mix.taps) == 1 else ALL_LANES
 
     def describe(self, layout: Layout) -> str:
-        return describe(self.lens, self.seen if self.seen.any() else self.taught, layout, self.kind == "algebraic")
+        return describe(self.lens, self.telling, layout, self.kind == "algebraic")
 
     def pictures(self, layout: Layout) -> list[Picture]:
         ratios = np.exp(self.log_ratios[np.abs(self.log_ratios).sum(axis=1).argmax()])
@@ -117,11 +130,14 @@ class TableWitness(Witness):
         return cls(Lens.from_data(data["lens"]), np.array(data["ratios"], np.float64), bool(data["recurrence"]))
 
 
-def _is_recurrence(lens: Lens, counts: NDArray[np.int64]) -> bool:
-    """A parity that never fails, or a sum that stays in its range but for the tails of the truncation error."""
-    if lens.given or len(lens.mix.taps) < 2:
+def _is_recurrence(lens: Lens, counts: NDArray[np.int64], slack: float) -> bool:
+    """A parity of several bits, or the leading bits of a sum of several words, wrong in at most `slack` of cases."""
+    mix, readout, bits = lens.mix, lens.readout, lens.view.bits
+    if lens.given:
         return False
-    if isinstance(lens.readout, Parity):
-        return bool(counts.min() == 0)
-    summed = isinstance(lens.mix, Sum) and isinstance(lens.readout, Range) and lens.readout.mask >> lens.view.bits - 1
-    return bool(summed and counts[0, 0] <= 1 + 0.02 * counts.sum() and counts[0, 0] <= counts[0, 1])
+    if isinstance(mix, Xor) and isinstance(readout, Parity):
+        several = sum(mask.bit_count() for mask in mix.inputs(readout.mask, bits).values()) > 1
+        return bool(several and counts.min() <= slack * counts.sum())
+    summed = isinstance(mix, Sum) and len(mix.taps) > 1 and isinstance(readout, Range) and readout.mask >> bits - 1
+    # The range leaves out the far tails of the truncation error.
+    return bool(summed and counts[0, 0] <= (slack + 0.02) * counts.sum())
