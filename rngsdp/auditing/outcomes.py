@@ -22,7 +22,7 @@ class BatchRow:
 
     @property
     def verdict(self) -> str:
-        return self.result.verdict if self.result else "error"
+        return "error" if self.result is None else self.result.verdict
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,9 @@ class BatchResult:
     def verdict(self) -> Verdict:
         verdicts = {row.verdict for row in self.rows}
         return "fail" if "fail" in verdicts else "pass" if verdicts == {"pass"} else "inconclusive"
+
+    def __bool__(self) -> bool:
+        return self.verdict == "pass"
 
 
 Outcome = AuditResult | BatchResult

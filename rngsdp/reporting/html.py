@@ -20,7 +20,8 @@ def render(outcome: Outcome) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    detailed = sorted((row for row in rows_of(outcome) if row.result), key=lambda row: row.verdict != "fail")
+    audited = [row for row in rows_of(outcome) if row.result is not None]
+    detailed = sorted(audited, key=lambda row: row.verdict != "fail")
     return environment.get_template("page.html.jinja").render(
         outcome=outcome,
         is_batch=isinstance(outcome, BatchResult),

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from rngsdp.auditing.outcomes import BatchResult, Outcome, Verification
+from rngsdp.auditing.outcomes import BatchResult, BatchRow, Outcome, Verification
 from rngsdp.auditing.stored import read_versioned, rebuild
 from rngsdp.result import AuditResult
 
@@ -37,11 +37,13 @@ def _audit(result: AuditResult) -> dict[str, Any]:
 
 
 def _batch(batch: BatchResult) -> dict[str, Any]:
-    rows = [
-        {"name": row.name, "verdict": row.verdict, "error": row.error, "result": row.result and _audit(row.result)}
-        for row in batch.rows
-    ]
+    rows = [_row(row) for row in batch.rows]
     return {"schema": SCHEMA, "mode": "batch", "verdict": batch.verdict, "false_alarm": batch.false_alarm, "rows": rows}
+
+
+def _row(row: BatchRow) -> dict[str, Any]:
+    result = None if row.result is None else _audit(row.result)
+    return {"name": row.name, "verdict": row.verdict, "error": row.error, "result": result}
 
 
 def _dump(value: Any, indent: str = "") -> str:

@@ -28,9 +28,9 @@ def _case(row: BatchRow) -> ElementTree.Element:
     else:
         tag = "failure" if row.verdict == "fail" else "error"
         detail = ElementTree.SubElement(case, tag, type=row.verdict, message=wording.row_note(row))
-    detail.text = terminal.render(row.result) if row.result else wording.row_note(row)
+    detail.text = wording.row_note(row) if row.result is None else terminal.render(row.result)
     return case
 
 
 def _seconds(*rows: BatchRow) -> str:
-    return f"{sum(row.result.seconds for row in rows if row.result):.3f}"
+    return f"{sum(row.result.seconds for row in rows if row.result is not None):.3f}"

@@ -57,7 +57,7 @@ def facts(outcome: Outcome) -> list[tuple[str, str]]:
 
 def _batch_sources(batch: BatchResult) -> list[tuple[str, str]]:
     """The source that the rows share, if they do, and each way in which they were read."""
-    read = [(row.name, row.result.source) for row in batch.rows if row.result]
+    read = [(row.name, row.result.source) for row in batch.rows if row.result is not None]
     names = {source.name for _, source in read}
     lines = [("source", read[0][1].name)] if len(names) == 1 and names != {read[0][0]} else []
     readings = defaultdict(list)
@@ -97,7 +97,9 @@ def detector_cells(row: DetectorRow) -> tuple[str, ...]:
 
 
 def row_cells(row: BatchRow) -> tuple[str, ...]:
-    size, p = (format_size(row.result.bytes_read), format_p(row.result.log10_p)) if row.result else ("-", "-")
+    size = p = "-"
+    if row.result is not None:
+        size, p = format_size(row.result.bytes_read), format_p(row.result.log10_p)
     return printable(row.name), row.verdict.upper(), size, p, row_note(row)
 
 

@@ -46,6 +46,7 @@ def verdicts(ran):
 def test_the_rows_share_the_false_alarm_bound():
     options = {"gen": "pcg64", "detectors": "frequency", "max_bytes": 4096, "threads": 1}
     batch = rngsdp.audit_many(seeds=range(4), false_alarm=1e-6, **options)
+    assert batch and not rngsdp.audit_many(["good.bin", "bad.bin"], detectors="frequency", threads=1)
     assert (batch.verdict, batch.false_alarm) == ("pass", 1e-6)
     assert [row.result for row in batch.rows] == [rngsdp.audit(seed=s, false_alarm=2.5e-7, **options) for s in range(4)]
 

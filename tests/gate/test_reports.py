@@ -103,6 +103,7 @@ def test_junit_has_a_case_for_each_row(batch):
     suite = ElementTree.fromstring(rngsdp.render(batch, "junit").encode()).find("testsuite")
     assert [suite.get(key) for key in ("tests", "failures", "errors")] == ["2", "1", "1"]
     assert [(case.get("name"), case[0].tag) for case in suite] == [(SHOWN, "failure"), ("gone.bin", "error")]
+    assert "examined" in suite[0][0].text
 
 
 def test_an_inconclusive_audit_is_not_green_in_junit():
