@@ -35,12 +35,15 @@ class Difference(SearchingDetector):
         near = partial(word_differences, lags=(1, 2, 4), orders=3)
         far = partial(word_differences, lags=(3, 5, 6, 7, *ladder(8, 4096)), orders=1)
         jobs = plan(near, likely, [640, 5 * KIB, 80 * KIB], again=LATE) + plan(near, other_views(layout), [20 * KIB])
-        jobs += plan(partial(word_differences, lags=(1, 2), orders=3), likely, [MIB], wait=2)
+        jobs += plan(partial(word_differences, lags=(1, 2), orders=3), likely[:1], [MIB], again=LATE, wait=2)
         jobs += plan(far, likely, [5 * KIB, 80 * KIB])
-        jobs += plan(partial(block_differences, lags=ladder(1, 256)), likely[:1], ladder(10 * KIB, 640 * KIB, 4))
+        jobs += plan(
+            partial(block_differences, lags=ladder(1, 256)), likely[:1], ladder(10 * KIB, 640 * KIB, 4), again=LATE
+        )
         nearby, distant = (partial(unshifted_bits, lags=lags) for lags in (63, 2047))
         jobs += plan(nearby, likely + other_views(layout, (4, 8)), [640, 1280, 5 * KIB], again=MIB)
         jobs += plan(nearby, offset_views(layout, (4, 8)), [5 * KIB])
+        jobs += plan(distant, other_views(layout, (4, 8)) + offset_views(layout, (4,)), [24 * KIB], wait=2)
         return jobs + plan(distant, likely, [24 * KIB, 192 * KIB])
 
     def watched(self, block: Block) -> int:

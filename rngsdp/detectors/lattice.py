@@ -1,6 +1,5 @@
 """Linear recurrences modulo an integer, exact or truncated."""
 
-import math
 from functools import partial
 
 from rngsdp.detectors.lenses.views import likely_views, offset_views, other_views
@@ -36,11 +35,10 @@ class Lattice(SearchingDetector):
         jobs = []
         for view in likely + other_views(layout) + offset_views(layout):
             # Narrow words match by chance so often that long lags take quadratic time.
-            words = ladder(96, 1536 if view.width == 1 else 12 * KIB)[:: -1 if view in likely else -3][::-1]
-            sizes = [count * view.width for count in words]
-            jobs += plan(
-                lagged_sums, [view], sizes[:-1] if view.offset else sizes, LATE if view in likely else math.inf
-            )
+            sizes = [words * view.width for words in ladder(96, 1536 if view.width == 1 else 12 * KIB)]
+            jobs += plan(lagged_sums, [view], sizes if view in likely else sizes[1::3], again=LATE)
+            if view.width in (2, 4):
+                jobs += plan(partial(lagged_sums, period=2), [view], sizes[1:5:3], wait=2)
         jobs += plan(lagged_sums, [view for view in likely if view.width > 2], [768 * KIB], wait=2)
         wide = [view for view in likely + other_views(layout) if view.width > 2]
         jobs += plan(partial(lagged_sums, extra=256), wide[:2], [3 * KIB])

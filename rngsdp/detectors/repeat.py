@@ -22,8 +22,8 @@ from rngsdp.detectors.searching import (
 from rngsdp.detectors.witnesses.birthday import BirthdayWitness
 from rngsdp.detectors.witnesses.echo import EchoWitness
 
-LAGS = np.array([1, 2, 3, 4, 8, 12, 16, 32, 64])
-"""In bytes. The lag of one word is watched on every byte, and the others on a share."""
+PLACES = [(lag, 0) for lag in (1, 2, 3, 4, 8, 12, 16, 32, 64)] + [(4, offset) for offset in (1, 2, 3)]
+"""Lags and word offsets, in bytes. The lag of one word is watched on every byte, and the others on a share."""
 
 
 class Repeat(SearchingDetector):
@@ -42,7 +42,8 @@ class Repeat(SearchingDetector):
         return len(block.fresh)
 
     def watch(self, block: Block) -> Lead | None:
-        word = likely_views(self.layout)[0].width
-        sizes = np.where(np.equal(LAGS, word), block.stop, allowance(block))
-        counts = np.array([count_matches(block, *pair) for pair in zip(LAGS.tolist(), sizes.tolist(), strict=True)])
-        return strongest(match_lead(window, LAGS, self.layout) for window in self.windows.add(counts))
+        favoured, share = (likely_views(self.layout)[0].width, 0), allowance(block)
+        counts = np.array(
+            [count_matches(block, *place, block.stop if place == favoured else share) for place in PLACES]
+        )
+        return strongest(match_lead(window, np.array(PLACES), self.layout) for window in self.windows.add(counts))

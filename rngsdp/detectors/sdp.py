@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from rngsdp.detectors.base import Detector, Witness
 from rngsdp.detectors.block import Block, Layout
+from rngsdp.detectors.lenses.wording import bit_names
 from rngsdp.populations.bitgrid import BitGrid
 from rngsdp.result import Picture
 from rngsdp.sdp.bases import leading_eigenfields, orthonormalised, orthonormality_error
@@ -72,13 +73,14 @@ class SdpWitness(Witness):
 
     def describe(self, layout: Layout) -> str:
         grid, columns = self.grid, self._columns()
-        subject = f"runs of {grid.pixels} bits form"
+        subject = f"Runs of {grid.pixels} bits form"
         if len(columns) < grid.columns:
             verb = "form" if len(columns) > 1 else "forms"
-            subject = f"{_name_bits(columns)} of {grid.rows} successive {grid.columns}-bit words {verb}"
+            names = bit_names(sum(1 << column for column in columns)).capitalize()
+            subject = f"{names} of {grid.rows} successive {grid.columns}-bit words {verb}"
         return (
             f"{subject} patterns: the strongest receptive field"
-            f"{self._rhythm()} responds with {self.means[0] ** 2 + self.variances[0]:.1f} times the energy of noise"
+            f"{self._rhythm()} responds with {self.means[0] ** 2 + self.variances[0]:.1f} times the energy of noise."
         )
 
     def _rhythm(self) -> str:
@@ -184,9 +186,3 @@ def _whole_images(grid: BitGrid, block: Block, start: int) -> NDArray[np.uint8]:
     size = grid.image_bytes
     data = block.data[start + -start % size - block.origin :]
     return data[: len(data) // size * size].reshape(-1, size)
-
-
-def _name_bits(columns: list[int]) -> str:
-    runs = np.split(columns, np.flatnonzero(np.diff(columns) > 1) + 1)
-    names = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else f"{run[0]}" for run in runs)
-    return f"bits {names}" if len(columns) > 1 else f"bit {names}"

@@ -37,12 +37,12 @@ class Lead:
     """Found in the words as they are most likely meant, where its description will make most sense."""
 
 
-def table_lead(score: float, lens: Callable[[], Lens], sample: Block) -> Lead:
+def table_lead(score: float, lens: Callable[[], Lens], sample: Block, solved: bool = False) -> Lead:
     """Nothing is built unless the lead is followed."""
 
     def train() -> Witness:
         built = lens()
-        return TableWitness.trained(built, built.counts(sample))
+        return TableWitness.trained(built, built.counts(sample), solved)
 
     return Lead(score, train)
 

@@ -69,7 +69,8 @@ def lane_recurrence(sample: Block, view: View, *, every: int = 1) -> Lead | None
     score = (len(words) - 2 * complexity) * math.log(2) - math.log(len(masks)) - 2
     if score < 0:
         return None
-    return table_lead(score, lambda: parity_lens(view, dict.fromkeys(_set_bits(polynomial), masks[lane])), sample)
+    taps = dict.fromkeys(_set_bits(polynomial), masks[lane])
+    return table_lead(score, partial(parity_lens, view, taps), sample, solved=True)
 
 
 @kernel
@@ -119,4 +120,4 @@ def window_dependency(sample: Block, view: View, *, low_bits: int = 64) -> Lead 
         return None
     members = _set_bits(matrix[row, rows.shape[1] :])
     score = (count - row) * math.log(2) - 2
-    return table_lead(score, partial(parity_lens, view, window_masks(members, masks)), sample)
+    return table_lead(score, partial(parity_lens, view, window_masks(members, masks)), sample, solved=True)

@@ -16,10 +16,11 @@ FILTER_TAPS, FILTER_ZEROS = 14, 3
 
 @kernel
 def _signed_taps(
-    steps: NDArray[np.int64], tolerance: int, checks: int, bucket_bits: int, extra: int
+    steps: NDArray[np.int64], tolerance: int, checks: int, period: int, bucket_bits: int, extra: int
 ) -> tuple[int, int, int]:
-    """Signed lags (a, b, c) with steps[i] + steps[i + a] + steps[i + b] + steps[i + c] near 0 for all i < checks.
+    """Signed lags (a, b, c) with steps[i] + steps[i + a] + steps[i + b] + steps[i + c] near 0 at each check.
 
+    The checks are at the multiples i of `period` below `checks`.
     A negative lag subtracts its step, and c, which is tried up to `extra`, may be 0 for none. Given a and c, b is
     looked up by the size that its step must have.
     """
@@ -44,30 +45,30 @@ def _signed_taps(
                             total = steps[held] + np.sign(a) * steps[held + abs(a)] + np.sign(b) * steps[held + lag]
                             if not -tolerance <= total + np.sign(c) * steps[held + abs(c)] <= tolerance:
                                 break
-                            held += 1
+                            held += period
                         if held == checks:
                             return a, b, c
                     lag = following[lag]
     return 0, 0, 0
 
 
-def lagged_sums(sample: Block, view: View, *, extra: int = 0) -> Lead | None:
-    """Lagged Fibonacci and subtract-with-borrow: x[t] = +-x[t-a] +- x[t-b], and a third term if `extra` lags allow."""
+def lagged_sums(sample: Block, view: View, *, extra: int = 0, period: int = 1) -> Lead | None:
+    """Lagged Fibonacci and subtract-with-borrow: x[t] = +-x[t-a] +- x[t-b], and a third term if `extra` lags allow.
+
+    A `period` of 2 finds them where outputs were paired into wider words, first one high, which shuffles the lags.
+    """
     precision = min(real_bits(sample, view), 24)
     if precision < 7:
         return None
-    steps = np.diff(fractions(sample, view)[::-1]).view(np.int64)[: 1 << min(17, precision + 3)]
-    checks = math.ceil(48 / (precision - 3))
-    if len(steps) < 2 * checks:
+    words, checks = fractions(sample, view)[::-1], math.ceil(48 / (precision - 3))
+    steps = (words[period:] - words[:-period]).view(np.int64)[: 1 << min(17, precision + 3)]
+    lags = len(steps) - checks * period
+    if lags < checks:
         return None
-    bucket_bits = min(len(steps).bit_length() + 1, precision - 3)
-    lags = _signed_taps(
-        steps, 3 + bool(extra) << 64 - precision, checks, bucket_bits, min(extra, len(steps) - checks - 1)
-    )
-    if not lags[0]:
-        return None
-    factors = {0: 1} | {abs(lag): 1 if lag > 0 else -1 for lag in lags if lag}
-    return relation_lead(sample, view, factors, checks, 1)
+    tolerance, bucket_bits = 3 + bool(extra) << 64 - precision, min(lags.bit_length() + 1, precision - 3)
+    signed = _signed_taps(steps, tolerance, checks * period, period, bucket_bits, min(extra, lags - 1))
+    factors = {0: 1} | {abs(lag): 1 if lag > 0 else -1 for lag in signed if lag}
+    return relation_lead(sample, view, factors, checks, 1, period) if signed[0] else None
 
 
 def lagged_product(sample: Block, view: View) -> Lead | None:

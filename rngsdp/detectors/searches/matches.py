@@ -38,16 +38,17 @@ def _count_matches(data: NDArray[np.uint8], first: int, count: int, lag: int) ->
     return 64 * count - unequal, singles, int(pairs), int(quads)
 
 
-def count_matches(block: Block, lag: int, most: int) -> list[int]:
+def count_matches(block: Block, lag: int, offset: int, most: int) -> list[int]:
     """Bytes compared (the last `most` fresh ones at most), then the matches for each of UNITS."""
     first = max(block.start - block.origin, len(block.data) - most, lag)
-    first += -first % 8
+    first += (offset - first) % 8
     count = max(len(block.data) - first, 0) // 8
     return [8 * count, *_count_matches(block.data, first, count, lag)]
 
 
-def match_lead(counts: NDArray[np.int64], lags: NDArray[np.int64], layout: Layout) -> Lead:
-    """The most surprising of the `count_matches` of each lag."""
+def match_lead(counts: NDArray[np.int64], places: NDArray[np.int64], layout: Layout) -> Lead:
+    """The most surprising of the `count_matches` at each (lag, offset)."""
+    lags, offsets = places.T
     trials, hits = np.maximum(counts[:, :1] * 8 // UNITS, 1), counts[:, 1:]
     chance, misses = 2.0**-UNITS, trials - hits
     scores = hits * np.log(np.maximum(hits, 1) / (trials * chance))
@@ -58,7 +59,9 @@ def match_lead(counts: NDArray[np.int64], lags: NDArray[np.int64], layout: Layou
     score = float(scores[row, column]) - math.log(scores.size) - 1
     if unit > 1:
         counted = np.array([total - matched, matched])
-        return counted_lead(score, partial(_equality, View(unit // 8), lag * 8 // unit), counted)
+        return counted_lead(
+            score, partial(_equality, View(unit // 8, int(offsets[row]) % (unit // 8)), lag * 8 // unit), counted
+        )
     return Lead(score, partial(_agreement, View(math.gcd(lag, (layout.word or 32) // 8)), lag, matched / total))
 
 

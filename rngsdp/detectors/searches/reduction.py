@@ -74,18 +74,25 @@ def relate(sample: Block, view: View, lags: Sequence[int], windows: int, precisi
     vectors = short_vectors((np.diff(taps[:, : windows + 1]) >> 64 - precision).tolist(), 1 << precision)
     sums = np.array([[h % 2**64 for h in vector] for vector in vectors], np.uint64) @ taps[:, windows:]
     spreads = np.ptp((sums - sums[:, :1]).view(np.int64).astype(np.float64), axis=1)
+    # An even factor on the newest word wastes bits just as a spread does.
+    spreads += [2.0 ** (64 - real_bits(sample, view) + trailing_zeros(next(filter(None, h)))) for h in vectors]
     factors = dict(zip(lags, vectors[int(spreads.argmin())], strict=True))
     return relation_lead(sample, view, factors, windows, len(vectors))
 
 
-def relation_lead(sample: Block, view: View, factors: dict[int, int], used: int, tried: float) -> Lead | None:
-    """Measures the range that the sum keeps to, leaving out the `used` newest windows, which were fitted."""
+def relation_lead(
+    sample: Block, view: View, factors: dict[int, int], used: int, tried: float, period: int = 1
+) -> Lead | None:
+    """Measures the range that the sum keeps to, leaving out the `used` newest windows, which were fitted.
+
+    With a `period`, it need hold only for every such word, counting back from the last.
+    """
     bits = real_bits(sample, view)
     factors = {lag: factor for lag, factor in sorted(factors.items()) if factor % (1 << bits)}
     if not factors:
         return None
     words = fractions(sample, view) >> 64 - bits
-    ends = np.arange(len(words) - 1 - used, max(factors) - 1, -1)[: 4 * CHECKS]
+    ends = np.arange(len(words) - 1 - used * period, max(factors) - 1, -period)[: 4 * CHECKS]
     if len(ends) < 4:
         return None
     newest = min(factors)
@@ -100,7 +107,7 @@ def relation_lead(sample: Block, view: View, factors: dict[int, int], used: int,
     if factors[newest] < 0:
         factors = {lag: -factor for lag, factor in factors.items()}
     lowest, spread = measure(factors)
-    if not spread and (solved := _solved(factors, bits)):
+    if not spread and (solved := _solved(factors, bits, int(np.bitwise_or.reduce(words ^ words[0])))):
         factors, (lowest, spread) = solved, measure(solved)
     fixed = trailing_zeros(factors[newest])
     margin = int(spread * (0.15 + 4 / len(ends)))
@@ -112,17 +119,22 @@ def relation_lead(sample: Block, view: View, factors: dict[int, int], used: int,
         count, score = size // 2, -PROMISING
     filler = view.bits - bits
     mix = Sum(tuple((lag - newest, factor) for lag, factor in factors.items()), filler)
-    return table_lead(score, partial(Lens, view, mix, Range(filler + fixed, bits - fixed, start % size, count)), sample)
+    kept = Range(filler + fixed, bits - fixed, start % size, count)
+    phase = (view.index_until(sample.stop) - 1 - newest) % period
+    return table_lead(score, partial(Lens, view, mix, kept, period, phase), sample, solved=True)
 
 
-def _solved(factors: dict[int, int], bits: int) -> dict[int, int] | None:
-    """An exact relation, scaled so that it gives the newest word from the others, as the generator's code does."""
+def _solved(factors: dict[int, int], bits: int, varying: int) -> dict[int, int] | None:
+    """An exact relation, scaled so that it gives the newest word from the others, as the generator's code does.
+
+    Low bits that are not `varying` leave the top of each factor free. Clearing it makes the relation hold at any seed.
+    """
     newest = factors[min(factors)]
     common = trailing_zeros(newest)
-    if any(trailing_zeros(factor) < common for factor in factors.values()):
+    size = 1 << bits - common >> trailing_zeros(varying | 1 << bits)
+    if size < 2 or any(trailing_zeros(factor) < common for factor in factors.values()):
         return None
-    size = 1 << bits - common
     inverse = pow(newest >> common, -1, size)
     scaled = {lag: (factor >> common) * inverse % size for lag, factor in factors.items()}
     # The others change sign when they cross to the right-hand side, where they should read as positive.
-    return {lag: (factor - size * (factor > 1)) << common for lag, factor in scaled.items()}
+    return {lag: (factor - size * (factor > 1)) << common for lag, factor in scaled.items() if factor}

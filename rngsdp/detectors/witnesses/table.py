@@ -18,6 +18,8 @@ from rngsdp.detectors.witnesses.templates import CAUTION, fit_template
 from rngsdp.result import Kind, Picture
 
 TALLEST_FIELD = 32
+SLACK = 0.25
+"""The share of misses that a recurrence may show: a truncated one has tails, and any may start or end in a block."""
 
 
 class TableWitness(Witness):
@@ -29,7 +31,7 @@ class TableWitness(Witness):
         # Whatever the table, this makes each response's ratio have mean 1 under the null.
         self.log_ratios = np.log(ratios / (ratios @ lens.null)[:, None])
         self.recurrence = recurrence
-        """Whether the lens predicted the training data without fail."""
+        """Whether the training data obeyed it as a recurrence."""
         self.seen = np.zeros(lens.shape, np.int64)
         """Counts of all fresh responses."""
         self.telling = self.seen
@@ -38,9 +40,10 @@ class TableWitness(Witness):
         self.native = False
 
     @classmethod
-    def trained(cls, lens: Lens, counts: NDArray[np.int64]) -> Self:
+    def trained(cls, lens: Lens, counts: NDArray[np.int64], solved: bool = False) -> Self:
+        """A lens that was `solved` for, not picked from many, is a recurrence even if some counts are against it."""
         ratios = fit_template(counts, lens.null, ordered=isinstance(lens.readout, Weight))
-        witness = cls(lens, ratios, recurrence=_is_recurrence(lens, counts, 0))
+        witness = cls(lens, ratios, recurrence=_is_recurrence(lens, counts, SLACK if solved else 0))
         witness.telling = counts
         return witness
 
@@ -77,8 +80,7 @@ class TableWitness(Witness):
 
     @property
     def kind(self) -> Kind:
-        """A recurrence that ends within a block leaves misses in it, so fresh data need not be flawless."""
-        return "algebraic" if self.recurrence and _is_recurrence(self.lens, self.telling, 0.25) else "statistical"
+        return "algebraic" if self.recurrence and _is_recurrence(self.lens, self.telling, SLACK) else "statistical"
 
     @property
     def precedence(self) -> float:
@@ -139,5 +141,4 @@ def _is_recurrence(lens: Lens, counts: NDArray[np.int64], slack: float) -> bool:
         several = sum(mask.bit_count() for mask in mix.inputs(readout.mask, bits).values()) > 1
         return bool(several and counts.min() <= slack * counts.sum())
     summed = isinstance(mix, Sum) and len(mix.taps) > 1 and isinstance(readout, Range) and readout.mask >> bits - 1
-    # The range leaves out the far tails of the truncation error.
-    return bool(summed and counts[0, 0] <= (slack + 0.02) * counts.sum())
+    return bool(summed and counts[0, 0] <= slack * counts.sum())
