@@ -2,28 +2,22 @@
 
 import hashlib
 import math
-import pkgutil
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-import numpy as np
-
 from rngsdp.auditing.blocks import read_blocks
-from rngsdp.auditing.evidence import Evidence, Purse, log10_p
+from rngsdp.auditing.evidence import Evidence, log10_p
 from rngsdp.auditing.findings import collect_findings
 from rngsdp.auditing.hints import plumbing_hints
 from rngsdp.auditing.intake import Intake
+from rngsdp.auditing.rows import Row, learning_rows, replaying_rows
 from rngsdp.auditing.settings import Settings
 from rngsdp.auditing.words import Words
 from rngsdp.auditing.workers import Workers
-from rngsdp.detectors import DETECTORS
-from rngsdp.detectors.base import Detector, Witness
 from rngsdp.detectors.block import Block
-from rngsdp.detectors.saved import load_witness
-from rngsdp.errors import ProducerError, RngsdpError
+from rngsdp.errors import ProducerError
 from rngsdp.result import AuditResult, DetectorRow, Picture, Verdict
 from rngsdp.sources.base import Source
 
@@ -41,9 +35,7 @@ def run_audit(source: Source, settings: Settings, progress: Progress | None = No
     """Learn and prove. Closes the source."""
     with source:
         words = Words(Intake(source, settings))
-        names = [name for name in DETECTORS if name in (settings.detectors or DETECTORS)]
-        detectors = [pkgutil.resolve_name(DETECTORS[name].location)(words.layout) for name in names]
-        rows = [Row(Purse(n, 1 / len(names), d.opening()), d) for n, d in zip(names, detectors, strict=True)]
+        rows = learning_rows(settings.detectors, words.layout, (settings.alpha,))
         return Run(words, rows, settings).complete(progress)
 
 
@@ -52,45 +44,8 @@ def run_witnesses(
 ) -> AuditResult:
     """Replay saved witnesses, frozen. Closes the source."""
     with source:
-        if not witnesses:
-            raise RngsdpError("there is no witness to replay")
         words = Words(Intake(source, settings))
-        by_detector: dict[str, list[Witness]] = {}
-        for saved in witnesses:
-            name, witness = load_witness(saved, words.layout)
-            by_detector.setdefault(name, []).append(witness)
-        rows = []
-        for name, group in by_detector.items():
-            rows.append(Row(Purse(name, len(group) / len(witnesses), []), replayed=group[0]))
-            rows[-1].purse.hold(group)
-        return Run(words, rows, settings).complete(progress)
-
-
-@dataclass
-class Row:
-    """A detector's part in one audit."""
-
-    purse: Purse
-    detector: Detector | None = None
-    replayed: Witness | None = None
-    images: int = 0
-    rejections: int = 0
-    scored: int = 0
-
-    @property
-    def is_awaited(self) -> bool:
-        return self.detector is not None and self.images < self.detector.awaited
-
-    def rate(self, block: Block, alpha: float) -> None:
-        """Count the fresh images that the witness chosen before this block rejects."""
-        if witness := self.detector.best if self.detector else self.replayed:
-            p_values = witness.p_values(block)
-            self.images += len(p_values)
-            self.rejections += int(np.count_nonzero(p_values <= alpha))
-
-    def learn(self, block: Block) -> None:
-        if self.detector:
-            self.purse.admit(self.detector.learn(block), block.stop)
+        return Run(words, replaying_rows(witnesses, words.layout, settings.alpha), settings).complete(progress)
 
 
 class Run:
@@ -145,7 +100,7 @@ class Run:
     def _score(self, block: Block, workers: Workers) -> None:
         accounts = self.evidence.open_bets()
         bets = [partial(account.bet, block) for account in accounts]
-        workers.run(bets + [partial(row.rate, block, self.settings.alpha) for row in self.rows], len(block.fresh))
+        workers.run(bets + [partial(row.rate, block) for row in self.rows], len(block.fresh))
         for row in self.rows:
             row.scored += len(block.fresh) * any(account.detector == row.purse.detector for account in accounts)
         self.position = block.stop
@@ -187,7 +142,7 @@ class Run:
         seen = min(max(row.scored, row.detector.bytes_seen if row.detector else 0), self.position)
         name, alpha = row.purse.detector, self.settings.alpha
         return DetectorRow(
-            name, alpha, row.images, row.rejections, seen * self.words.shrink, log10_p(row.purse.log_peak)
+            name, alpha, row.images, row.rejections[alpha], seen * self.words.shrink, log10_p(row.purse.log_peak)
         )
 
     def _fields(self) -> tuple[Picture, ...]:

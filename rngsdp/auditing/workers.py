@@ -7,6 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from typing import Self, TypeVar
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 T = TypeVar("T")
@@ -26,6 +27,8 @@ class Workers:
         self.stack = ExitStack()
 
     def __enter__(self) -> Self:
+        # Once glibc has freed a block this large, it recycles smaller ones and stops asking the kernel for new pages.
+        np.empty(30 << 20, np.uint8)
         self.stack.enter_context(threadpool_limits(1))  # BLAS rounds differently on each thread count
         self.pool = self.stack.enter_context(ThreadPoolExecutor(self.threads))
         self.reader = self.stack.enter_context(ThreadPoolExecutor(1))

@@ -21,4 +21,6 @@ COMMANDS = {
     "test": Command("rngsdp.cli.test_model:apply_model", "Apply a saved model, or any basis, to fresh images."),
     "redundancy": Command("rngsdp.cli.redundancy:redundancy", "Measure redundancy reduction in natural images."),
     "reproduce": Command("rngsdp.cli.reproduce:reproduce", "Run every experiment of both papers."),
+    "calibrate": Command("rngsdp.cli.calibrate:calibrate", "Check the false-alarm bound, and what a pass is worth."),
+    "benchmark": Command("rngsdp.cli.benchmark:benchmark", "Measure speed and bytes to detection, beside PractRand."),
 }

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from rngsdp.cli.learn_shared import Seed, prepare_folder, print_table, progress_bar
+from rngsdp.cli.learn_shared import Seed
+from rngsdp.cli.long_runs import prepare_folder, print_table, progress_bar
 from rngsdp.cli.options import option
 from rngsdp.cli.streams import announce_compiling
 from rngsdp.errors import RngsdpError

@@ -4,9 +4,11 @@ from typing import Annotated
 
 import typer
 
-from rngsdp.cli.learn_shared import Seed, prepare_folder, print_table, progress_bar
+from rngsdp.cli.learn_shared import Seed
+from rngsdp.cli.long_runs import Out, prepare_folder, progress_bar, show
 from rngsdp.cli.streams import announce_compiling
 from rngsdp.files import write_whole
+from rngsdp.pages import Section
 
 INPUTS_HELP = "Photographs or folders of them. Default: five that come with scikit-image."
 
@@ -14,14 +16,14 @@ INPUTS_HELP = "Photographs or folders of them. Default: five that come with scik
 def reproduce(
     inputs: Annotated[list[str] | None, typer.Argument(metavar="PHOTOGRAPHS", help=INPUTS_HELP)] = None,
     quick: Annotated[bool, typer.Option("--quick", help="Use fewer and smaller images: under a minute.")] = False,
-    out: Annotated[str, typer.Option(metavar="FOLDER", help="Where to write the tables and figures.")] = "reproduction",
+    out: Out = "reproduction",
     seed: Seed = 0,
 ) -> None:
     """Run every experiment of both papers, and print their figures beside the measured ones."""
     from rngsdp.papers import chubb, hosseini, page
     from rngsdp.papers.rows import Row
     from rngsdp.populations.photographs import Photographs
-    from rngsdp.reporting.figures import redundancy_figures, save_figures
+    from rngsdp.reporting.figures import redundancy_figures
     from rngsdp.reporting.figures_reproduced import chubb_figures
 
     announce_compiling()
@@ -30,20 +32,15 @@ def reproduce(
     folder = prepare_folder(out)
     print(f"Natural images: {patches.name}\n")
 
-    def show(section: page.Section) -> None:
-        print(f"{section.title}\n{section.note}")
-        print_table(Row._fields, section.rows)
-        save_figures(section.figures, folder)
-
     with progress_bar() as step:
         experiments = chubb.Experiments(inputs, patches, quick, seed, step)
         rows = list(experiments.rows())
-    first = page.Section("Chubb, Lu and Sperling", experiments.note, rows, chubb_figures(experiments))
-    show(first)
+    first = Section("Chubb, Lu and Sperling", experiments.note, Row._fields, rows, chubb_figures(experiments))
+    show(first, folder)
     with progress_bar() as step:
         result = hosseini.run(inputs, quick, seed, step("redundancy"))
     drawn = {f"poster-{name}": figure for name, figure in redundancy_figures(result).items()}
-    second = page.Section("Hosseini and Bethge", hosseini.note(result), list(hosseini.rows(result)), drawn)
-    show(second)
+    second = Section("Hosseini and Bethge", hosseini.note(result), Row._fields, list(hosseini.rows(result)), drawn)
+    show(second, folder)
     write_whole(folder / "papers.md", page.render([first, second], inputs, patches.name, quick, seed).encode())
     print(f"The tables and figures are in {folder / 'papers.md'}.")

@@ -6,7 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from rngsdp.cli.learn_shared import Inputs, Shuffle, Walsh, check_output, prepare_folder, print_table, progress_bar
+from rngsdp.cli.learn_shared import Inputs, Shuffle, Walsh, check_output
+from rngsdp.cli.long_runs import prepare_folder, print_table, progress_bar
 from rngsdp.cli.options import option, source_options, with_options
 from rngsdp.cli.streams import announce_compiling
 from rngsdp.errors import RngsdpError

@@ -41,7 +41,7 @@ class Difference(SearchingDetector):
             partial(block_differences, lags=ladder(1, 256)), likely[:1], ladder(10 * KIB, 640 * KIB, 4), again=LATE
         )
         nearby, distant = (partial(unshifted_bits, lags=lags) for lags in (63, 2047))
-        jobs += plan(nearby, likely + other_views(layout, (4, 8)), [640, 1280, 5 * KIB], again=MIB)
+        jobs += plan(nearby, likely + other_views(layout, (4, 8)), [640, 1280, 5 * KIB], again=8 * MIB)
         jobs += plan(nearby, offset_views(layout, (4, 8)), [5 * KIB])
         jobs += plan(distant, other_views(layout, (4, 8)) + offset_views(layout, (4,)), [24 * KIB], wait=2)
         return jobs + plan(distant, likely, [24 * KIB, 192 * KIB])

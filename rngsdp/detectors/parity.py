@@ -1,13 +1,14 @@
 """XOR relations between bits, exact or noisy."""
 
 from functools import partial
+from math import inf
 
 from rngsdp.detectors.lenses.views import View, likely_views, offset_views, other_views
 from rngsdp.detectors.searches.linear import lane_recurrence, window_dependency
 from rngsdp.detectors.searches.noisy import bit_tuples, carry_clusters, top_carries
 from rngsdp.detectors.searches.shifts import one_shift, two_shifts
 from rngsdp.detectors.searches.windows import window_spectrum
-from rngsdp.detectors.searching import KIB, LATE, MIB, Job, SearchingDetector, ladder, plan
+from rngsdp.detectors.searching import KIB, LATE, MIB, Job, SearchingDetector, ladder, plan, plan_offsets
 
 FIELDS = ((4, 4, True), (2, 8, False), (1, 16, False), (8, 2, False), (8, 2, True))
 """Windows besides that of the low four bits: bits in the field, words, and whether it is the top of the word."""
@@ -20,17 +21,18 @@ class Parity(SearchingDetector):
     def _exact(self) -> list[Job]:
         """A bit lane is the same in either byte order and wherever a word starts, so plain views cover every stream."""
         likely, jobs = likely_views(self.layout), []
-        first_bits = partial(lane_recurrence, every=8)
+        lowest_bit = partial(lane_recurrence, every=64)
         for view in likely + other_views(self.layout, swaps=False):
             sizes = [words * view.width for words in ladder(96, 48 * KIB)]
             short = [size for size in sizes[:5] if size >= 256]
-            jobs += plan(lane_recurrence, [view], short, again=MIB if view in likely else LATE)
-            jobs += plan(first_bits, [view], sizes[5:] if view in likely else sizes[5::2])
+            jobs += plan(lane_recurrence, [view], short, again=4 * MIB if view in likely else inf)
+            jobs += plan(partial(lane_recurrence, every=8), [view], sizes[5:8])
+            jobs += plan(lowest_bit, [view], sizes[8:] if view in likely else sizes[9:], again=LATE if view in likely else inf)
             jobs += plan(window_dependency, [view], short[:-1])
             jobs += plan(partial(window_dependency, low_bits=4), [view], sizes[1:4:2])
         for view in likely:
             jobs += plan(window_dependency, [view], [768 * view.width], again=LATE, wait=1024)
-            jobs += plan(partial(lane_recurrence, every=64), [view], [96 * KIB * view.width], again=LATE, wait=4)
+            jobs += plan(lowest_bit, [view], [96 * KIB * view.width], wait=4)
         return jobs
 
     def _few_bits(self) -> list[Job]:
@@ -39,7 +41,7 @@ class Parity(SearchingDetector):
         jobs = plan(partial(bit_tuples, span=40 // max(view.width, 4), terms=1), [view], ladder(1280, 80 * KIB, 4))
         jobs += plan(partial(bit_tuples, span=2, terms=1), [view], [512 * KIB, 4 * MIB])
         jobs += plan(partial(bit_tuples, span=3, terms=2), [view], [5 * KIB], again=LATE)
-        jobs += plan(one_shift, [View(4)], [8 * KIB, 128 * KIB, 2 * MIB, 6 * MIB])
+        jobs += plan(one_shift, [View(4)], [8 * KIB, 128 * KIB, 2 * MIB, 8 * MIB])
         for paired in (False, True):
             jobs += plan(partial(two_shifts, paired=paired), [View(4), View(4, swapped=True)], [640, 6 * KIB])
         return jobs
@@ -47,11 +49,12 @@ class Parity(SearchingDetector):
     def _carries(self) -> list[Job]:
         layout, likely = self.layout, likely_views(self.layout)
         narrow = [view for view in likely if view.width < 8]
-        unlikely = other_views(layout, (4,)) + offset_views(layout, (4,))
-        jobs = plan(carry_clusters, narrow, [2560], again=LATE) + plan(carry_clusters, unlikely, [2560], wait=4)
-        jobs += plan(carry_clusters, [view for view in likely if view.width == 8], [5 * KIB], wait=1024)
-        jobs += plan(partial(top_carries, span=3), likely, [10 * KIB], again=LATE)
-        jobs += plan(partial(top_carries, span=3), unlikely, [10 * KIB], wait=2)
+        tops = partial(top_carries, span=3)
+        jobs = plan(carry_clusters, narrow, [2560], again=LATE) + plan(tops, likely, [10 * KIB], again=LATE)
+        jobs += plan(carry_clusters, [view for view in likely if view.width == 8], [5 * KIB], wait=400)
+        for search, size in ((carry_clusters, 2560), (tops, 10 * KIB)):
+            jobs += plan(search, other_views(layout, (4,)), [size], wait=2)
+            jobs += plan_offsets(search, offset_views(layout, (4,)), size, wait=2)
         return jobs + plan(partial(top_carries, span=4), likely[:1], [32 * KIB], wait=64)
 
     def _windows(self) -> list[Job]:

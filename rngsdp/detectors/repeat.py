@@ -36,7 +36,7 @@ class Repeat(SearchingDetector):
 
     def schedule(self) -> list[Job]:
         jobs = plan(favourites, [View(4)], ladder(8 * KIB, 512 * KIB, 4), again=LATE)
-        return jobs + plan(favourites, [View(4)], [2 * MIB, 8 * MIB]) + plan(favourites, [View(2)], [8 * KIB, 64 * KIB])
+        return jobs + plan(favourites, [View(4)], [2 * MIB]) + plan(favourites, [View(2)], [8 * KIB, 64 * KIB])
 
     def watched(self, block: Block) -> int:
         return len(block.fresh)

@@ -93,6 +93,11 @@ def plan(
     ]
 
 
+def plan_offsets(search: Search, views: Iterable[View], size: int, wait: int) -> list[Job]:
+    """For a costly search on words that start at an odd place. Those that are swapped as well are least likely."""
+    return [Job(search, view, size, 3 * MIB // 2 if view.swapped else size * wait) for view in views]
+
+
 def allowance(block: Block) -> int:
     return len(block.fresh) // (1 if block.stop <= THOROUGH else 16)
 

@@ -66,7 +66,8 @@ def lane_recurrence(sample: Block, view: View, *, every: int = 1) -> Lead | None
     found = [shortest_recurrence(row, len(words)) for row in bit_rows(words[::-1], masks)]
     lane = min(range(len(masks)), key=lambda i: found[i][0])
     complexity, polynomial = found[lane]
-    score = (len(words) - 2 * complexity) * math.log(2) - math.log(len(masks)) - 2
+    # A false lead has thousands of taps and is costly to refute, so ask for more spare equations than usual.
+    score = (len(words) - 2 * complexity - SPARE / 2) * math.log(2) - math.log(len(masks)) - 2
     if score < 0:
         return None
     taps = dict.fromkeys(_set_bits(polynomial), masks[lane])

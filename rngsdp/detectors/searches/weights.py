@@ -13,7 +13,7 @@ from rngsdp.detectors.lenses.views import View
 from rngsdp.detectors.searching import Lead
 from rngsdp.detectors.witnesses.line import LineWitness
 from rngsdp.detectors.witnesses.table import TableWitness
-from rngsdp.jit import kernel, popcount
+from rngsdp.jit import kernel, load64, popcount
 
 WORDS = View(8)
 NEAR = 4
@@ -23,32 +23,30 @@ SCALES = (8, 64, 512, 4096, 32768)
 
 
 @kernel
-def _near_products(words: NDArray[np.uint64], products: NDArray[np.int64], sums: NDArray[np.int64]) -> None:
+def _near_products(words: NDArray[np.uint64], products: NDArray[np.int64], sums: NDArray[np.float64]) -> None:
     """Of the surplus of ones in each word: its products with the NEAR before it, and its sums over eight words."""
-    surplus = np.zeros(NEAR + 4096, np.int16)
+    ones = np.full(8 + 4096, 32, np.uint8)
+    alternate, spread = np.uint64(0x00FF00FF00FF00FF), np.uint64(0x0001000100010001)
     for start in range(0, len(words), 4096):
-        batch, fresh = words[start : start + 4096], surplus[NEAR:]
+        batch, fresh, out = words[start : start + 4096], ones[8:], sums[start // 8 :]
         for i in range(len(batch)):
-            fresh[i] = popcount(batch[i]) - 32
+            fresh[i] = popcount(batch[i])
         for lag in range(1, NEAR + 1):
-            earlier, total = surplus[NEAR - lag :], np.int32(0)
+            earlier, total = ones[8 - lag :], np.int32(0)
             for i in range(len(batch)):
-                total = np.int32(total + np.int32(fresh[i]) * np.int32(earlier[i]))
+                total = np.int32(total + np.int32(np.int16(fresh[i] - 32)) * np.int32(np.int16(earlier[i] - 32)))
             products[lag - 1] += total
         for i in range(len(batch) // 8):
-            eight = 0
-            for j in range(8):
-                eight += fresh[np.uint64(8 * i + j)]
-            sums[start // 8 + i] = eight
+            eight = load64(fresh, 8 * i)
+            out[i] = np.int32(((eight & alternate) + (eight >> np.uint64(8) & alternate)) * spread >> np.uint64(48)) - 256
 
 
 def weight_products(block: Block) -> NDArray[np.int64]:
     """For each near lag and then each scale: how many products of surpluses there are, and their sum."""
     words = WORDS.words(block, WORDS.index_from(block.start))
-    products, sums = np.zeros(NEAR, np.int64), np.zeros(len(words) // 8, np.int64)
-    _near_products(words, products, sums)
+    products, stretches = np.zeros(NEAR, np.int64), np.empty(len(words) // 8)
+    _near_products(words, products, stretches)
     rows = [(len(words), product) for product in products.tolist()]
-    stretches = sums.astype(np.float64)
     for _ in SCALES:
         rows.append((max(len(stretches) - 1, 0), int(stretches[1:] @ stretches[:-1])))
         stretches = stretches[: len(stretches) // 8 * 8].reshape(-1, 8) @ np.ones(8)

@@ -1,0 +1,56 @@
+"""`rngsdp benchmark`."""
+
+import os
+import platform
+import sys
+import tempfile
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from rngsdp.cli.long_runs import Out, prepare_folder, progress_bar, show
+from rngsdp.cli.streams import say
+from rngsdp.errors import RngsdpError
+from rngsdp.files import write_whole
+from rngsdp.pages import Section, render_page
+
+
+def benchmark(
+    only: Annotated[Literal["speed", "detection"] | None, typer.Option(help="Make just one of the reports.")] = None,
+    quick: Annotated[bool, typer.Option("--quick", help="Use 32 MiB in place of 1 GiB.")] = False,
+    out: Out = "reports",
+) -> None:
+    """Measure speed and bytes to detection, beside PractRand if its RNG_test is on the PATH. Needs an idle machine."""
+    if sys.platform != "linux":
+        raise RngsdpError("the benchmark pins processes to cores, which it can do only on Linux")
+    from rngsdp.benchmark import stopwatch, suite
+
+    folder, effort, peer = prepare_folder(out), suite.QUICK if quick else suite.FULL, stopwatch.find_practrand()
+    version = "no PractRand"
+    if peer:
+        version = stopwatch.timed([peer, "-version"]).output.splitlines()[0].rpartition("using ")[2]
+    else:
+        say("RNG_test is not on the PATH, so PractRand's columns stay empty")
+
+    def write(name: str, title: str, sections: list[Section]) -> None:
+        method = (
+            f"Made by `rngsdp benchmark{' --quick' * quick}` on {len(os.sched_getaffinity(0))} cores of {_processor()},"
+            f" with Python {platform.python_version()} and {version}."
+        )
+        page = folder / f"{name}{'-quick' * quick}.md"
+        write_whole(page, render_page(title, [method], sections).encode())
+        print(f"The tables are in {page}.\n")
+
+    if only != "detection":
+        with tempfile.TemporaryDirectory() as scratch:
+            write("speed", "Speed", [show(one, folder) for one in suite.speed_sections(effort, Path(scratch), peer)])
+    if only != "speed":
+        with progress_bar() as step:
+            section = suite.detection_section(effort, peer, step("generators"))
+        write("detection", "Detection", [show(section, folder)])
+
+
+def _processor() -> str:
+    names = [line for line in Path("/proc/cpuinfo").read_text().splitlines() if line.startswith("model name")]
+    return names[0].partition(": ")[2] if names else platform.machine()
