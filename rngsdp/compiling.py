@@ -1,7 +1,8 @@
-"""Notices when numba really compiles, as opposed to loading a kernel from its cache."""
+"""Starts numba for a process that is ours alone: quickly, and noticing when it really compiles."""
 
+import sys
 from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager, ExitStack, suppress
 
 
 def on_compile(callback: Callable[[], object]) -> AbstractContextManager[object]:
@@ -19,3 +20,15 @@ def on_compile(callback: Callable[[], object]) -> AbstractContextManager[object]
     event.register("numba:compile", listener)
     stack.callback(event.unregister, "numba:compile", listener)
     return stack
+
+
+def skip_blas_probe() -> None:
+    """numba imports scipy.linalg, a tenth of a second, just to speed up np.correlate in kernels. Ours never call it."""
+    probe = "scipy.linalg.cython_blas"
+    if probe not in sys.modules:
+        sys.modules[probe] = None  # type: ignore[assignment]  # Python's way to make an import fail
+        try:
+            with suppress(ImportError):
+                import numba.np.arraymath  # noqa: F401
+        finally:
+            del sys.modules[probe]

@@ -28,7 +28,7 @@ LEAST_BYTES = 1 << 10
 EXPLAINED = 1 << 11
 """Searches go on to here even after a failure, because a later witness often explains it better."""
 GIVEN_UP = 1 << 20
-"""They go on to here if what failed the audit has since stopped holding."""
+"""They go on to here if what failed the audit is vague, or has since stopped holding."""
 
 
 def run_audit(source: Source, settings: Settings, progress: Progress | None = None) -> AuditResult:
@@ -82,25 +82,28 @@ class Run:
         while block:
             last = bool(intake.ending) or intake.count == expected
             following = workers.read_ahead(partial(next, blocks, None), len(block.fresh))
-            self._score(block, workers)
+            learners = [] if last else self._learners()
+            self._score(block, workers, [study for row in learners for study in row.studies(block)])
             if progress:
                 progress(self.bytes_read, expected)
-            learners = self.rows
-            if self.evidence.failed and block.stop >= (EXPLAINED if self.evidence.is_lasting else GIVEN_UP):
-                learners = [row for row in self.rows if row.is_awaited]
-                if not learners:
-                    return "a flaw was proven", True
-            if not last:
-                workers.run([study for row in learners if row.detector for study in row.detector.studies(block)])
-                for row in learners:
-                    row.learn(block)
+            if self.evidence.failed and not self._learners():
+                return "a flaw was proven", True
+            for row in learners:
+                row.learn(block)
             block = following()
         return intake.ending or "the stream ended", not intake.broken
 
-    def _score(self, block: Block, workers: Workers) -> None:
-        accounts = self.evidence.open_bets()
+    def _learners(self) -> list[Row]:
+        """Once the failure is proven and explained, only a detector whose rate is awaited goes on."""
+        if self.evidence.failed and self.position >= (EXPLAINED if self.evidence.is_explained else GIVEN_UP):
+            return [row for row in self.rows if row.is_awaited]
+        return self.rows
+
+    def _score(self, block: Block, workers: Workers, studies: list[Callable[[], None]]) -> None:
+        """The studies share the threads, but nothing that they find becomes a witness until the block is scored."""
+        accounts = self.evidence.open_bets(block.start)
         bets = [partial(account.bet, block) for account in accounts]
-        workers.run(bets + [partial(row.rate, block) for row in self.rows], len(block.fresh))
+        workers.run([*bets, *reversed(studies), *(partial(row.rate, block) for row in self.rows)])
         for row in self.rows:
             row.scored += len(block.fresh) * any(account.detector == row.purse.detector for account in accounts)
         self.position = block.stop

@@ -124,18 +124,21 @@ class Evidence:
         return [account for purse in self.purses for account in purse.accounts]
 
     @property
-    def is_lasting(self) -> bool:
-        """Whether some flaw that fails the audit still holds."""
-        return any(one.proven_at and not one.has_faded and not self.allows(one) for one in self.accounts)
+    def is_explained(self) -> bool:
+        """Whether some flaw that fails the audit still holds, and is well described."""
+        proven = [account for account in self.accounts if account.proven_at and not self.allows(account)]
+        return any(not account.has_faded and account.witness.precedence >= 0 for account in proven)
 
     def allows(self, account: Account) -> bool:
         return account.detector in self.allow or account.witness.kind in self.allow
 
-    def open_bets(self) -> list[Account]:
-        """The accounts that bet on the next block. An allowed witness has nothing to add once it is proven."""
+    def open_bets(self, position: int) -> list[Account]:
+        """The accounts that bet on the next block. Once proven, an allowed one bets only to show that it lasts."""
         for purse in self.purses:
             purse.top_up()
-        return [account for account in self.accounts if account.proven_at is None or not self.allows(account)]
+        return [
+            one for one in self.accounts if not (one.proven_at and position > 4 * one.proven_at and self.allows(one))
+        ]
 
     def tally(self, position: int) -> None:
         """Add up the wealth after a block, and mark the witnesses that it has proven."""

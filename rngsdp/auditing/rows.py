@@ -1,6 +1,7 @@
 """A detector's part in one audit: its search, its purse and its rejection rate."""
 
 import pkgutil
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -39,6 +40,9 @@ class Row:
             self.images += len(p_values)
             for alpha in self.rejections:
                 self.rejections[alpha] += int(np.count_nonzero(p_values <= alpha))
+
+    def studies(self, block: Block) -> list[Callable[[], None]]:
+        return self.detector.studies(block) if self.detector else []
 
     def learn(self, block: Block) -> None:
         if self.detector:

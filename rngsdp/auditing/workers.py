@@ -1,7 +1,8 @@
-"""The audit's threads. Tasks share no state and results keep their order, so the count never changes a report."""
+"""The audit's threads. Tasks share no state, so the count never changes a report."""
 
 import os
 import sys
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
@@ -13,7 +14,7 @@ from threadpoolctl import threadpool_limits
 T = TypeVar("T")
 
 WORTH_A_THREAD = 1 << 18
-"""On smaller blocks, handing over costs more than scoring or reading."""
+"""On smaller blocks, handing over costs more than reading."""
 
 
 def available_cores() -> int:
@@ -38,11 +39,29 @@ class Workers:
     def __exit__(self, *_: object) -> None:
         self.stack.close()
 
-    def run(self, tasks: Sequence[Callable[[], T]], size: int = WORTH_A_THREAD) -> list[T]:
-        if self.threads == 1 or size < WORTH_A_THREAD:
-            return [task() for task in tasks]
-        return list(self.pool.map(lambda task: task(), tasks))
+    def run(self, tasks: Sequence[Callable[[], None]]) -> None:
+        """The calling thread works too, from the far end: put tasks that hold the GIL last, and kernels first."""
+        queue = deque(tasks)
+
+        def work(pop: Callable[[], Callable[[], None]]) -> None:
+            try:
+                while task := _take(pop):
+                    task()
+            finally:
+                queue.clear()  # after an error or Ctrl-C, the others stop as well
+
+        helpers = [self.pool.submit(work, queue.popleft) for _ in range(min(self.threads, len(tasks)) - 1)]
+        work(queue.pop)
+        for helper in helpers:
+            helper.result()
 
     def read_ahead(self, read: Callable[[], T], size: int) -> Callable[[], T]:
         """Start `read` now if that pays. Its result, or its error, comes out only when it is asked for."""
         return read if self.threads == 1 or size < WORTH_A_THREAD else self.reader.submit(read).result
+
+
+def _take(pop: Callable[[], T]) -> T | None:
+    try:
+        return pop()
+    except IndexError:
+        return None

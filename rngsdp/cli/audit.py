@@ -14,6 +14,7 @@ from rngsdp.cli.options import one_source, option, settings_options, source_opti
 from rngsdp.cli.outputs import Outputs, output_options
 from rngsdp.cli.progress import progress_bar
 from rngsdp.cli.streams import announce_compiling, say_compiling
+from rngsdp.compiling import skip_blas_probe
 from rngsdp.errors import RngsdpError
 from rngsdp.sources.spec import SourceSpec
 
@@ -63,6 +64,7 @@ def _audit_one(spec: SourceSpec, settings: Settings) -> Outcome:
         from rngsdp.auditing.engine import run_audit
 
         announce_compiling()
+        skip_blas_probe()
         return run_audit(source, settings, progress)
 
 

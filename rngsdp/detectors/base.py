@@ -43,7 +43,10 @@ class Witness(ABC):
 
     @property
     def precedence(self) -> float:
-        """Of the witnesses of one flaw, that with most precedence describes it: a cause comes before its symptoms."""
+        """Of the witnesses of one flaw, that with most precedence describes it: a cause comes before its symptoms.
+
+        Below 0, it is so vague that the audit goes on searching for a while.
+        """
         return 0.0
 
     @abstractmethod
@@ -82,9 +85,9 @@ class Detector(ABC):
         return []
 
     def studies(self, block: Block) -> list[Callable[[], None]]:
-        """Independent pieces of work on a block that has been scored. They may run at once, and `learn` follows."""
+        """Independent searches, which run while the block is scored and so touch no witness. `learn` follows."""
         return []
 
     @abstractmethod
     def learn(self, block: Block) -> list[Witness]:
-        """Study a block that has been scored, and propose witnesses. Each new key spends stake, so propose few."""
+        """After a block has been scored, propose witnesses. Each new key spends stake, so propose few."""

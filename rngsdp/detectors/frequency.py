@@ -8,7 +8,7 @@ from rngsdp.detectors.lenses.mixes import Xor
 from rngsdp.detectors.lenses.views import View, likely_views
 from rngsdp.detectors.searches.histograms import byte_lead
 from rngsdp.detectors.searches.windows import window_spectrum
-from rngsdp.detectors.searching import KIB, MIB, Job, Lead, SearchingDetector, Windows, ladder, plan, strongest
+from rngsdp.detectors.searching import KIB, MIB, Job, SearchingDetector, Windows, ladder, plan, strongest
 from rngsdp.detectors.witnesses.census import CensusWitness
 
 
@@ -26,10 +26,9 @@ class Frequency(SearchingDetector):
         views = [View(2), View(2, 1), *(view for view in likely_views(self.layout) if view.width > 2)]
         return plan(partial(window_spectrum, bits=16, words=1, top=True), views, sizes)
 
-    def watched(self, block: Block) -> int:
-        return len(block.fresh)
-
-    def watch(self, block: Block) -> Lead | None:
+    def learn(self, block: Block) -> list[Witness]:
+        """The census has counted the block's bytes in scoring it."""
         view = likely_views(self.layout)[0]
         mix = Xor.of_words([0], view.bits)
-        return strongest(byte_lead(counts, view, mix) for counts in self.windows.add(self.census.counts))
+        self.leads.append(strongest(byte_lead(counts, view, mix) for counts in self.windows.add(self.census.counts)))
+        return super().learn(block)

@@ -8,7 +8,7 @@ from rngsdp.detectors.searches.linear import lane_recurrence, window_dependency
 from rngsdp.detectors.searches.noisy import bit_tuples, carry_clusters, top_carries
 from rngsdp.detectors.searches.shifts import one_shift, two_shifts
 from rngsdp.detectors.searches.windows import window_spectrum
-from rngsdp.detectors.searching import KIB, LATE, MIB, Job, SearchingDetector, ladder, plan, plan_offsets
+from rngsdp.detectors.searching import KIB, LATE, MIB, Job, SearchingDetector, ladder, plan, plan_misread
 
 FIELDS = ((4, 4, True), (2, 8, False), (1, 16, False), (8, 2, False), (8, 2, True))
 """Windows besides that of the low four bits: bits in the field, words, and whether it is the top of the word."""
@@ -27,7 +27,9 @@ class Parity(SearchingDetector):
             short = [size for size in sizes[:5] if size >= 256]
             jobs += plan(lane_recurrence, [view], short, again=4 * MIB if view in likely else inf)
             jobs += plan(partial(lane_recurrence, every=8), [view], sizes[5:8])
-            jobs += plan(lowest_bit, [view], sizes[8:] if view in likely else sizes[9:], again=LATE if view in likely else inf)
+            jobs += plan(
+                lowest_bit, [view], sizes[8:] if view in likely else sizes[9:], again=LATE if view in likely else inf
+            )
             jobs += plan(window_dependency, [view], short[:-1])
             jobs += plan(partial(window_dependency, low_bits=4), [view], sizes[1:4:2])
         for view in likely:
@@ -51,10 +53,8 @@ class Parity(SearchingDetector):
         narrow = [view for view in likely if view.width < 8]
         tops = partial(top_carries, span=3)
         jobs = plan(carry_clusters, narrow, [2560], again=LATE) + plan(tops, likely, [10 * KIB], again=LATE)
-        jobs += plan(carry_clusters, [view for view in likely if view.width == 8], [5 * KIB], wait=400)
-        for search, size in ((carry_clusters, 2560), (tops, 10 * KIB)):
-            jobs += plan(search, other_views(layout, (4,)), [size], wait=2)
-            jobs += plan_offsets(search, offset_views(layout, (4,)), size, wait=2)
+        jobs += plan(carry_clusters, [view for view in likely if view.width == 8], [5 * KIB], wait=300)
+        jobs += plan_misread(carry_clusters, layout, 3 * KIB) + plan_misread(tops, layout, 10 * KIB)
         return jobs + plan(partial(top_carries, span=4), likely[:1], [32 * KIB], wait=64)
 
     def _windows(self) -> list[Job]:

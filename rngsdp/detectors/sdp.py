@@ -1,8 +1,9 @@
 """The structure detection procedure as a detector: receptive fields on Gaussian-replaced bit-images."""
 
 import base64
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import asdict
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -147,10 +148,19 @@ class Sdp(Detector):
         self._grid = BitGrid.fitting(word, layout.filler, word - layout.filler)
         self._due = (BASIS_IMAGES + TEMPLATE_IMAGES) * self._grid.image_bytes
         self._promising: SdpWitness | None = None
+        self._trained: tuple[float, SdpWitness] | None = None
+
+    def studies(self, block: Block) -> list[Callable[[], None]]:
+        return [partial(self._train, block)] if block.stop >= self._due else []
 
     def learn(self, block: Block) -> list[Witness]:
-        if block.stop < self._due:
+        if not self._trained:
             return []
+        (nats, self.best), self._trained = self._trained, None
+        self._promising = self.best if nats > PROPOSAL_NATS else None
+        return [self._promising] if self._promising else []
+
+    def _train(self, block: Block) -> None:
         self._due = min(4 * block.stop, 16 << 20) if block.stop < 16 << 20 else 3 * block.stop // 2
         images = _whole_images(self._grid, block, block.origin)[-BASIS_IMAGES - TEMPLATE_IMAGES :]
         self.bytes_seen += images.size
@@ -162,10 +172,7 @@ class Sdp(Detector):
         bases = [leading_eigenfields(training, FIELDS)]
         if self._promising:
             bases.append(refine(self._promising.fields, training, gain=1.3))
-        nats, witness = max((self._fit(fields, held_out) for fields in bases), key=lambda fit: fit[0])
-        self.best = witness
-        self._promising = witness if nats > PROPOSAL_NATS else None
-        return [witness] if self._promising else []
+        self._trained = max((self._fit(fields, held_out) for fields in bases), key=lambda fit: fit[0])
 
     def _fit(self, fields: NDArray[np.float32], held_out: NDArray[np.float32]) -> tuple[float, SdpWitness]:
         """How much better than the null the fields' own normal laws fit, in nats, and a witness with those laws."""

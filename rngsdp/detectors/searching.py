@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from rngsdp.detectors.base import Detector, Witness
 from rngsdp.detectors.block import Block, Layout
 from rngsdp.detectors.lenses.lens import Lens
-from rngsdp.detectors.lenses.views import View, likely_views
+from rngsdp.detectors.lenses.views import View, likely_views, misread_views
 from rngsdp.detectors.witnesses.table import TableWitness
 
 KIB, MIB = 1 << 10, 1 << 20
@@ -93,9 +93,12 @@ def plan(
     ]
 
 
-def plan_offsets(search: Search, views: Iterable[View], size: int, wait: int) -> list[Job]:
-    """For a costly search on words that start at an odd place. Those that are swapped as well are least likely."""
-    return [Job(search, view, size, 3 * MIB // 2 if view.swapped else size * wait) for view in views]
+def plan_misread(search: Search, layout: Layout, size: int) -> list[Job]:
+    """A costly search, once on each misread view. Words that are both swapped and offset are least likely, and wait."""
+    return [
+        Job(search, view, size, 3 * MIB // 2 if view.swapped and view.offset else size * (1 + bool(view.offset)))
+        for view in misread_views(layout)
+    ]
 
 
 def allowance(block: Block) -> int:
@@ -103,7 +106,7 @@ def allowance(block: Block) -> int:
 
 
 class Windows:
-    """Totals of counts over the last block, the last four, and all: a late fault soon fills one of them."""
+    """Totals of counts over the whole stream and over the last four blocks, which a late fault soon fills."""
 
     def __init__(self) -> None:
         self.recent: deque[NDArray[np.int64]] = deque(maxlen=4)
@@ -112,7 +115,7 @@ class Windows:
     def add(self, counts: NDArray[np.int64]) -> list[NDArray[np.int64]]:
         self.recent.append(counts)
         self.total = total = self.total + counts
-        return [total, np.sum(self.recent, axis=0), counts]
+        return [total, np.sum(self.recent, axis=0)]
 
 
 class SearchingDetector(Detector):

@@ -48,13 +48,16 @@ def test_random_is_rejected_at_alpha():
 def test_a_late_fault_is_caught():
     words = np.random.default_rng(0).integers(1 << 32, size=12 << 20, dtype=np.uint32)
     words[5 << 20 :] &= ~np.uint32(1 << 9)
-    assert audit(SourceSpec(words)).findings[0].description.startswith("bit 9 of")
+    assert audit(SourceSpec(words)).findings[0].description.startswith("Bit 9 of")
 
 
 @pytest.mark.parametrize("layout", [Layout(), Layout(8, 5), Layout(64, 11)])
 def test_noise_earns_no_proposal_and_uniform_p_values(layout):
     detector = Sdp(layout)
-    assert detector.learn(noise_block(0, 1 << 16, layout=layout)) == []
+    block = noise_block(0, 1 << 16, layout=layout)
+    for study in detector.studies(block):
+        study()
+    assert detector.learn(block) == []
     p_values = np.concatenate([detector.best.p_values(noise_block(seed, layout=layout)) for seed in range(1, 20)])
     assert stats.kstest(p_values, "uniform").pvalue > 1e-3
 

@@ -76,6 +76,14 @@ def other_views(layout: Layout, widths: tuple[int, ...] = WIDTHS, swaps: bool = 
 
 
 def offset_views(layout: Layout, widths: tuple[int, ...] = WIDTHS, swaps: bool = True) -> list[View]:
-    """For a stream that starts in the middle of a word."""
+    """For a stream that starts in the middle of a word, of the declared size or a part of it."""
+    widths = tuple(width for width in widths if 8 * width <= (layout.word or 64))
     views = [View(width, at, swapped) for swapped in {False, swaps} for width in widths for at in range(1, width)]
     return [] if layout.filler else views
+
+
+def misread_views(layout: Layout) -> list[View]:
+    """The few 32-bit views that costly searches can afford: one mistake in what the user declared, or none declared."""
+    if layout.word in (None, 32):
+        return other_views(layout, (4,)) + offset_views(layout, (4,))
+    return other_views(layout, (4,), swaps=False)

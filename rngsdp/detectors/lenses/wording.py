@@ -97,6 +97,9 @@ class _Wording:
         if isinstance(mix, Sum):
             return f"{'the XOR of ' * (mask.bit_count() > 1)}{bit_names(mask, self.filler)} of {self._residual()}"
         inputs = mix.inputs(mask, self.bits)
+        if max(bits.bit_count() for bits in inputs.values()) > MOST_TERMS:
+            terms = [f"({_word(lag)} & {bits >> self.filler:#x})" for lag, bits in inputs.items()]
+            return f"the parity of {_series(terms, ' ^ ')}"
         if len(set(inputs.values())) == 1:
             words = _series([_word(lag) for lag in inputs], " ^ ")
             return f"{'the XOR of ' * (inputs[0].bit_count() > 1)}{bit_names(inputs[0], self.filler)} of {words}"

@@ -38,7 +38,9 @@ def _near_products(words: NDArray[np.uint64], products: NDArray[np.int64], sums:
             products[lag - 1] += total
         for i in range(len(batch) // 8):
             eight = load64(fresh, 8 * i)
-            out[i] = np.int32(((eight & alternate) + (eight >> np.uint64(8) & alternate)) * spread >> np.uint64(48)) - 256
+            out[i] = (
+                np.int32(((eight & alternate) + (eight >> np.uint64(8) & alternate)) * spread >> np.uint64(48)) - 256
+            )
 
 
 def weight_products(block: Block) -> NDArray[np.int64]:

@@ -82,6 +82,12 @@ class BirthdayWitness(Witness):
         """Collisions are too rare to rate images."""
         return np.zeros(0)
 
+    @property
+    def precedence(self) -> float:
+        """Too many repeats have a cause, such as a lag, that a search may yet name."""
+        hits, expected = self.most_telling[1]
+        return -0.5 if hits > expected else 0.0
+
     def describe(self, layout: Layout) -> str:
         hits, expected = self.most_telling[1]
         cause = "too often" if hits > expected else "too seldom, as when the output is a permutation of a small state"

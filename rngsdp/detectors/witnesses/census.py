@@ -75,7 +75,10 @@ class CensusWitness(Witness):
 
     @property
     def precedence(self) -> float:
-        return 3.0 if any(self._stuck()[1:]) else 0.0
+        """A few stuck bits may be the symptom of a recurrence; with many, any recurrence is an artefact."""
+        view, zero, one = self._stuck()
+        stuck = (zero | one).bit_count()
+        return 5.0 if 4 * stuck >= view.bits else 3.0 if stuck else 0.0
 
     @property
     def lanes(self) -> int:

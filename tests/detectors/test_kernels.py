@@ -1,0 +1,155 @@
+"""Each kernel against a slow, obvious twin, on words with the top bit set too."""
+
+import functools
+import itertools
+import math
+
+import numpy as np
+import pytest
+from detectors.planted import block_of, noise
+from scipy.linalg import hadamard
+
+from rngsdp.detectors.searches import bit_rows, histograms, linear, matches, noisy, periodic_bits, weights, windows
+from rngsdp.detectors.witnesses import birthday, echo, line
+
+WORDS = noise(600, np.uint64)
+
+
+def unpack(rows):
+    return np.unpackbits(rows.view(np.uint8), axis=-1, bitorder="little")
+
+
+@pytest.mark.parametrize("lanes", [8, 64])
+def test_byte_counts(lanes):
+    data = WORDS.view(np.uint8)
+    expected = [np.bincount(data[lane::lanes], minlength=256) for lane in range(lanes)]
+    assert np.array_equal(histograms.count_bytes(data, lanes), expected)
+
+
+def test_walsh_transform():
+    values = noise(256, np.uint8).astype(np.float32)
+    expected = hadamard(256) @ values
+    histograms.walsh_transform(values)
+    assert np.array_equal(values, expected)
+
+
+def test_window_counts():
+    words, counts = noise(500), np.zeros(1 << 12, np.float32)
+    windows._count_windows(words.view(np.uint8), 4, 28, 4, counts)
+    fields = [0, 0, *(words[:-1] >> 28).tolist()]
+    seen = [a << 8 | b << 4 | c for a, b, c in zip(fields, fields[1:], fields[2:], strict=False)]
+    assert np.array_equal(counts, np.bincount(seen, minlength=1 << 12))
+
+
+def test_bit_rows():
+    masks = [1, 1 << 63, 0x8000_0100_0000_0003]
+    expected = [[(word & mask).bit_count() % 2 for word in WORDS.tolist()] for mask in masks]
+    assert unpack(bit_rows.bit_rows(WORDS, masks))[:, : len(WORDS)].tolist() == expected
+
+
+def slow_berlekamp_massey(bits):
+    polynomial, previous, complexity, gap = 1, 1, 0, 1
+    for n in range(len(bits)):
+        if sum(bits[n - i] for i in range(complexity + 1) if polynomial >> i & 1) % 2:
+            before, polynomial = polynomial, polynomial ^ previous << gap
+            if 2 * complexity <= n:
+                previous, complexity, gap = before, n + 1 - complexity, 0
+        gap += 1
+    return complexity, polynomial
+
+
+@pytest.mark.parametrize(
+    "bits",
+    [*((WORDS[:length] >> 63).tolist() for length in (1, 64, 65, 129, 600)), [0] * 200, [0] * 199 + [1], [1] * 130],
+)
+def test_berlekamp_massey(bits):
+    complexity, polynomial = linear.shortest_recurrence(bit_rows.bit_rows(np.uint64(bits[::-1]), [1])[0], len(bits))
+    assert (complexity, int.from_bytes(polynomial.tobytes(), "little")) == slow_berlekamp_massey(bits)
+
+
+def test_berlekamp_massey_on_the_example_of_nist_sp_800_22():
+    bits = [1, 1, 0, 1, 0, 1, 1, 1, 1, 0, 0, 0, 1]
+    assert linear.shortest_recurrence(bit_rows.bit_rows(np.uint64(bits[::-1]), [1])[0], len(bits))[0] == 4
+
+
+def test_elimination_finds_the_lightest_dependency():
+    rows = WORDS[:60].reshape(20, 3).copy()
+    rows[10], rows[15] = np.bitwise_xor.reduce(rows[:6]), rows[7] ^ rows[12]
+    matrix = np.hstack([rows, np.uint64(1) << np.arange(20, dtype=np.uint64)[:, None]])
+    assert linear._eliminate(matrix, 3, 5) == 15
+    assert matrix[15].tolist() == [0, 0, 0, 1 << 15 | 1 << 12 | 1 << 7]
+
+
+@pytest.mark.parametrize("terms", [1, 2, 3])
+def test_most_biased(terms):
+    bases, rows = WORDS[:8].reshape(2, 4), WORDS[8:56].reshape(12, 4)
+
+    def gap(base, chosen):
+        return abs(int(np.bitwise_count(functools.reduce(np.bitwise_xor, rows[list(chosen)], bases[base])).sum()) - 128)
+
+    subsets = [some for size in range(1, terms + 1) for some in itertools.combinations(range(12), size)]
+    _, base, chosen = noisy.most_biased(bases, rows, terms)
+    assert gap(base, chosen) == max(gap(base, some) for base in range(2) for some in subsets)
+
+
+def test_most_periodic():
+    rows = WORDS[:30].reshape(3, 10)
+    ones, trials, row, lag = periodic_bits.most_periodic(rows, 130)
+    bits = unpack(rows)
+    counts = {(i, k): int((bits[i, :trials] ^ bits[i, k : k + trials]).sum()) for i in range(3) for k in range(1, 131)}
+    assert ones == counts[row, lag]
+    assert abs(ones - trials / 2) == max(abs(count - trials / 2) for count in counts.values())
+
+
+@pytest.mark.parametrize(("lag", "offset"), [(1, 0), (4, 0), (4, 3), (12, 0)])
+def test_matches(lag, offset):
+    data = np.where(noise(4096, np.uint8) < 230, 0x80, noise(4096, np.uint8, 1)).astype(np.uint8)
+    size, *counts = matches.count_matches(block_of(data, start=64), lag, offset, 4096)
+    changed = data[64 + offset :][:size] ^ data[64 + offset - lag :][:size]
+    equal = [int((changed.view(f"u{width}") == 0).sum()) for width in (1, 2, 4)]
+    assert size > 4000
+    assert counts == [8 * size - int(np.bitwise_count(changed).sum()), *equal]
+
+
+def test_weight_products():
+    words = noise(10_000, np.uint64)
+    surplus = np.bitwise_count(words).astype(int) - 32
+    # Products that would cross from one batch of 4096 words to the next are left out.
+    near = [sum(part[lag:] @ part[:-lag] for part in np.split(surplus, [4096, 8192])) for lag in range(1, 5)]
+    sums = [surplus[: len(surplus) // scale * scale].reshape(-1, scale).sum(axis=1) for scale in weights.SCALES]
+    assert weights.weight_products(block_of(words))[:, 1].tolist() == near + [one[1:] @ one[:-1] for one in sums]
+
+
+def test_collisions():
+    values = noise(3000) & np.uint32(0x8000_03FF)
+    held, hits, met = set(), 0, 0
+    for value in values.tolist():
+        hits, met = hits + (value in held), met + len(held)
+        held |= {value} - {0}
+    assert birthday._collide(values, np.zeros(birthday.SLOTS, np.uint32), 0) == (hits, len(held), met)
+
+
+def test_echoes():
+    data = noise(3000, np.uint8) & 0x80
+    memory, free, bets, hits = {}, 0, 0, 0
+    for at in range(len(data) - 7):
+        cue, outcome = data[at : at + 4].tobytes(), data[at + 4 : at + 8].tobytes()
+        foretold, where = memory.get(cue, (None, -9))
+        if foretold is not None and at - where >= 4 and at >= free:
+            bets, hits, free = bets + 1, hits + (foretold == outcome), at + 4
+        if at - where >= 4:
+            memory[cue] = outcome, at
+    slots = np.zeros(2 << echo.SLOT_BITS, np.int64)
+    assert echo._echoes(data, 0, 0, 1, -1, 0, slots)[:2] == (bets, hits)
+
+
+def test_line_tracking():
+    ones, angle, memory = np.bitwise_count(noise(300, np.uint8)), 0.9, 20.0
+    surplus = 2.0 * ones - 8
+    thetas = [
+        0.5
+        * sum(surplus[t - k] * 2 / (8 * memory) * (1 - 1 / memory) ** k * math.cos(angle * k) for k in range(1, t + 1))
+        for t in range(50, 300)
+    ]
+    log_e, _, _ = line._track(ones, 8, complex(math.cos(angle), math.sin(angle)), memory, 0.5, 50, np.zeros(0))
+    assert log_e == pytest.approx(np.dot(thetas, surplus[50:]) - 4 * np.dot(thetas, thetas))

@@ -1,0 +1,55 @@
+"""A seeded slice of `rngsdp calibrate`."""
+
+import numpy as np
+import pytest
+
+from rngsdp import cli
+from rngsdp.calibration import checks, soundness, specimens, suite
+from rngsdp.calibration.streams import add_bias, add_correlation, noise
+from rngsdp.detectors.lenses.lens import Lens
+from rngsdp.detectors.lenses.mixes import Sum
+from rngsdp.detectors.lenses.readouts import Field
+from rngsdp.detectors.lenses.views import View
+from rngsdp.detectors.saved import WITNESS_TYPES
+
+
+def test_sound_streams_keep_the_bound_and_the_rates():
+    outcomes = [soundness.audit_sound_stream(1, index) for index in range(len(soundness.WIDTHS))]
+    rates = soundness.rate_checks(outcomes)
+    assert min(check.trials for check in rates) > 3000
+    assert checks.broken(rates) == checks.broken(soundness.failure_checks(outcomes)) == []
+
+
+@pytest.mark.parametrize("name", specimens.SPECIMENS)
+def test_each_kind_of_witness_keeps_the_bound_alone(name):
+    assert checks.broken(specimens.witness_checks(name, 1, 1000)) == []
+
+
+def test_every_type_of_witness_has_a_specimen():
+    made = {type(specimen.make()).__name__ for specimen in specimens.SPECIMENS.values()}
+    assert made == {location.partition(":")[2] for location in WITNESS_TYPES.values()}
+
+
+def test_an_unfair_witness_is_noticed(monkeypatch):
+    """The low bit of an even number is no coin."""
+    monkeypatch.setattr(Sum, "keeps_uniform", lambda *_: True)
+    lens = Lens(View(1), Sum(((0, 2),)), Field(0, 2))
+    monkeypatch.setitem(specimens.SPECIMENS, "unfair", specimens._table(lens))
+    assert checks.broken(specimens.witness_checks("unfair", 1, 100))
+
+
+def test_planted_flaws_have_the_stated_size():
+    rng, biased, correlated = np.random.default_rng(0), noise(0, 1 << 20), noise(1, 1 << 20)
+    add_bias(biased, 0.004, rng)
+    add_correlation(correlated, 0.008, rng)
+    bits = np.unpackbits(correlated, bitorder="little")
+    assert np.unpackbits(biased).mean() == pytest.approx(0.504, abs=0.0005)
+    assert np.corrcoef(bits[1:], bits[:-1])[0, 1] == pytest.approx(0.008, abs=0.001)
+
+
+def test_the_command_writes_its_page(tmp_path, monkeypatch):
+    monkeypatch.setattr(suite, "QUICK", suite.Effort(audits=2, runs=8, lengths=(2048,), trials=2))
+    assert cli.run(["calibrate", "--quick", "--out", str(tmp_path)]) == 0
+    page = (tmp_path / "calibration-quick.md").read_text()
+    assert page.count("| yes |") == 2 + 14 + 2 * len(specimens.SPECIMENS)
+    assert "| correlation | 2 KiB |" in page
