@@ -12,7 +12,7 @@ from rngsdp.detectors.base import Witness
 from rngsdp.detectors.block import Block, Layout
 from rngsdp.detectors.lenses.lens import Lens, parity_lens, plain_lens
 from rngsdp.detectors.lenses.mixes import Sum, Xor
-from rngsdp.detectors.lenses.readouts import Field, Range, Weight
+from rngsdp.detectors.lenses.readouts import Field, Range, Residue, Weight
 from rngsdp.detectors.lenses.views import View
 from rngsdp.detectors.sdp import SdpWitness
 from rngsdp.detectors.witnesses.birthday import BirthdayWitness
@@ -66,6 +66,7 @@ SPECIMENS = {
     "ones given earlier ones": _table(plain_lens(View(8), Weight(2**64 - 1), (1,)), ordered=True),
     "sum with an even factor": _table(Lens(View(1), Sum(((0, 12), (1, 5), (2, -3))), Range(2, 6, 60, 20))),
     "sum of offset, swapped words": _table(Lens(View(4, 3, True), Sum(((0, 1), (1, -2), (2, 1))), Field(24, 3))),
+    "residue given earlier ones": _table(plain_lens(View(1), Residue(255), (1, 3))),
     "equal bytes": _table(Lens(View(1), Xor.of_words([0, 1], 8), Range(0, 8, 0, 1))),
     "line": Specimen(lambda: LineWitness(View(1), 128, 0.1, 200, 0.7)),
     "drift": Specimen(lambda: LineWitness(WORDS, ONES, 0, 30, 0.8)),

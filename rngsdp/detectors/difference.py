@@ -9,7 +9,7 @@ from rngsdp.detectors.lenses.mixes import Xor
 from rngsdp.detectors.lenses.views import likely_views, offset_views, other_views
 from rngsdp.detectors.searches.differences import block_differences, residuals_of, word_differences
 from rngsdp.detectors.searches.histograms import byte_lead, count_bytes
-from rngsdp.detectors.searches.periodic_bits import unshifted_bits
+from rngsdp.detectors.searches.periodic_bits import single_lanes, unshifted_bits
 from rngsdp.detectors.searching import (
     KIB,
     LATE,
@@ -40,6 +40,7 @@ class Difference(SearchingDetector):
         jobs += plan(
             partial(block_differences, lags=ladder(1, 256)), likely[:1], ladder(10 * KIB, 640 * KIB, 4), again=LATE
         )
+        jobs += plan(single_lanes, [view for view in likely[:1] if view.width > 1], [256 * KIB, 4 * MIB])
         nearby, distant = (partial(unshifted_bits, lags=lags) for lags in (63, 2047))
         jobs += plan(nearby, likely + other_views(layout, (4, 8)), [640, 1280, 5 * KIB], again=8 * MIB)
         jobs += plan(nearby, offset_views(layout, (4, 8)), [5 * KIB])

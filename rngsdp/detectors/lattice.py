@@ -6,10 +6,13 @@ from math import inf
 from rngsdp.detectors.lenses.views import likely_views, offset_views, other_views
 from rngsdp.detectors.searches.long_lags import lagged_product, lagged_sums
 from rngsdp.detectors.searches.reduction import Shape, reduce_shapes
+from rngsdp.detectors.searches.residues import residue_relation
 from rngsdp.detectors.searching import KIB, LATE, MIB, Job, SearchingDetector, ladder, plan, plan_misread
 
 small = partial(reduce_shapes, shapes=(Shape(2, 3, 64), Shape(3, 4, 64), Shape(6, 5, 64)))
 medium = partial(reduce_shapes, shapes=(Shape(11, 8, 64),))
+carried = partial(reduce_shapes, shapes=(Shape(8, 13, 64),))
+"""For a multiply-with-carry whose lag is too long for `medium` and too short for `lagged_product`."""
 coarse = partial(reduce_shapes, shapes=(Shape(28, 27, 18),))
 """For outputs whose low bits are noise to the recurrence, as when two moduli are combined."""
 STRIDES = (2, 3, 4, 8, 16)
@@ -18,13 +21,15 @@ STRIDES = (2, 3, 4, 8, 16)
 
 class Lattice(SearchingDetector):
     def schedule(self) -> list[Job]:
-        return self._neighbours() + self._long_lags()
+        residues = plan(residue_relation, likely_views(self.layout)[:1], [32 * KIB, 512 * KIB, 4 * MIB])
+        return self._neighbours() + self._long_lags() + residues
 
     def _neighbours(self) -> list[Job]:
         layout, likely = self.layout, likely_views(self.layout)
         jobs = plan(small, likely, [256], again=16 * KIB) + plan(small, other_views(layout, (2, 4, 8)), [256])
         jobs += plan(medium, likely, [640], again=8 * MIB) + plan(medium, other_views(layout), [640])
         jobs += plan(medium, offset_views(layout), [640], wait=4)
+        jobs += plan(carried, [view for view in likely if view.width > 2], [KIB])
         for stride in STRIDES:
             jobs += plan(partial(reduce_shapes, shapes=(Shape(6, 5, 64),), stride=stride), likely, [KIB + KIB // 2])
         jobs += plan(coarse, likely[:1], [KIB + KIB // 2], again=LATE) + plan(coarse, likely[1:], [3 * KIB])

@@ -32,6 +32,8 @@ class Parity(SearchingDetector):
             )
             jobs += plan(window_dependency, [view], short[:-1])
             jobs += plan(partial(window_dependency, low_bits=4), [view], sizes[1:4:2])
+        for block, size in ((16, 5 * KIB), (64, 80 * KIB)):  # windows of two blocks, as a cipher makes them
+            jobs += plan(partial(window_dependency, period=block // likely[-1].width), likely[-1:], [size])
         for view in likely:
             jobs += plan(window_dependency, [view], [768 * view.width], again=LATE, wait=1024)
             jobs += plan(lowest_bit, [view], [96 * KIB * view.width], wait=4)

@@ -9,7 +9,17 @@ import pytest
 from detectors.planted import block_of, noise
 from scipy.linalg import hadamard
 
-from rngsdp.detectors.searches import bit_rows, histograms, linear, matches, noisy, periodic_bits, weights, windows
+from rngsdp.detectors.searches import (
+    bit_rows,
+    histograms,
+    linear,
+    matches,
+    noisy,
+    periodic_bits,
+    residues,
+    weights,
+    windows,
+)
 from rngsdp.detectors.witnesses import birthday, echo, line
 
 WORDS = noise(600, np.uint64)
@@ -39,6 +49,13 @@ def test_window_counts():
     fields = [0, 0, *(words[:-1] >> 28).tolist()]
     seen = [a << 8 | b << 4 | c for a, b, c in zip(fields, fields[1:], fields[2:], strict=False)]
     assert np.array_equal(counts, np.bincount(seen, minlength=1 << 12))
+
+
+def test_runs_of_residues():
+    digits, counts = noise(500, np.uint8) % 3, np.zeros(residues.CELLS, np.int64)
+    residues._count_runs(digits, counts)
+    runs = [int("".join(map(str, digits[at : at + residues.SPAN])), 3) for at in range(501 - residues.SPAN)]
+    assert np.array_equal(counts, np.bincount(runs, minlength=residues.CELLS))
 
 
 def test_bit_rows():

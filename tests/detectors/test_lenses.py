@@ -10,7 +10,7 @@ from scipy import stats
 from rngsdp.detectors.block import Layout
 from rngsdp.detectors.lenses.lens import Lens, parity_lens
 from rngsdp.detectors.lenses.mixes import Sum, Xor
-from rngsdp.detectors.lenses.readouts import Field, Parity, Range, Weight
+from rngsdp.detectors.lenses.readouts import Field, Parity, Range, Residue, Weight
 from rngsdp.detectors.lenses.views import View
 from rngsdp.detectors.saved import load_witness, save_witness
 from rngsdp.detectors.witnesses.images import image_p_values
@@ -25,6 +25,7 @@ mixes = st.one_of(
 readouts = st.one_of(
     st.builds(Parity, byte),
     st.builds(Weight, byte),
+    st.builds(Residue, st.sampled_from([3, 7, 255])),
     st.builds(Field, st.integers(0, 7), st.integers(1, 4)),
     st.builds(Range, st.integers(0, 5), st.just(3), st.integers(0, 7), st.integers(1, 7)),
 )

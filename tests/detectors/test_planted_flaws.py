@@ -13,6 +13,7 @@ from rngsdp.sources.spec import SourceSpec
 
 WORDS = noise(1 << 17)
 BYTES = noise(1 << 19, np.uint8)
+PLACE = np.arange(len(WORDS)) % 16
 A, S = "algebraic", "statistical"
 
 
@@ -40,6 +41,7 @@ FLAWS = {
         lambda: planted.lagged(2048, (40, 71, 150), lambda *taps: sum(taps)),
     ),
     "long carry": ("lattice", A, "x[t-30", lambda: planted.multiply_with_carry(4096)),
+    "modulo 3": ("lattice", S, "mod-3 residue of x[t] depends on its values 2, 5", lambda: _thirds(BYTES)),
     "shift register": (
         "parity",
         A,
@@ -47,6 +49,12 @@ FLAWS = {
         lambda: planted.lagged(8192, (418, 1279), lambda a, b: a ^ b),
     ),
     "linear low bit": ("parity", A, "Bit 0 of x[t] ^", lambda: planted.summed_xorshift(1024)),
+    "one place in a block": (
+        "parity",
+        A,
+        "Where t mod 16 = 9",
+        lambda: np.where(PLACE == 9, _low_parity(WORDS), WORDS),
+    ),
     "noisy sum": ("parity", S, "bits 30, 31", lambda: (planted.summed_xorshift(16384) >> 32).astype(np.uint32)),
     "arx": ("parity", S, "Where t mod 2", lambda: planted.add_rotate_xor(4096)),
     "crosstalk": ("parity", S, "bit 4 of x[t] and bit 27 of x[t-2]", lambda: leaning(WORDS, (2, 27))),
@@ -67,6 +75,10 @@ FLAWS = {
 def _low_parity(words):
     others = words >> 2 ^ np.roll(words, 1) >> 1 ^ np.roll(words, 2) ^ np.roll(words, 2) >> 3 ^ np.roll(words, 3) >> 2
     return words & ~np.uint32(1) | others & 1
+
+
+def _thirds(data):
+    return sometimes(data, 0.05, data // 4 * 3 + (np.roll(data, 2) % 3 + np.roll(data, 5) % 3 * 2) % 3)
 
 
 def replay(finding, words):

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from rngsdp.detectors.block import Block
 from rngsdp.detectors.lenses.mixes import Mix, Sum, Xor
-from rngsdp.detectors.lenses.readouts import Field, Parity, Range, Readout, Weight, parities_read
+from rngsdp.detectors.lenses.readouts import Field, Parity, Range, Readout, Residue, Weight, parities_read
 from rngsdp.detectors.lenses.views import Unsigned, View
 
 MOST_CELLS = 1 << 16
@@ -19,7 +19,7 @@ CHUNK = 1 << 15
 MOST_WORK = 1 << 24
 """Taps times responses for one block. A lens with thousands of taps reads only the start of a large block."""
 
-PARTS: dict[str, Any] = {part.__name__.lower(): part for part in (Xor, Sum, Parity, Weight, Field, Range)}
+PARTS: dict[str, Any] = {part.__name__.lower(): part for part in (Xor, Sum, Parity, Weight, Field, Range, Residue)}
 
 
 @dataclass(frozen=True)

@@ -85,7 +85,25 @@ class Range:
         return (((residuals >> self.low) - self.start) & (self.mask >> self.low) < self.count).view(np.uint8)
 
 
-Readout = Parity | Weight | Field | Range
+@dataclass(frozen=True)
+class Residue:
+    """The value of the lowest bits, those in `mask`, modulo 3."""
+
+    mask: int
+
+    def __post_init__(self) -> None:
+        if self.mask < 3 or self.mask & self.mask + 1:
+            raise ValueError("a residue is of two or more lowest bits")
+
+    def null(self) -> NDArray[np.float64]:
+        return np.array([((self.mask - residue) // 3 + 1) / (self.mask + 1) for residue in range(3)])
+
+    def read(self, residuals: Unsigned) -> Unsigned:
+        values = residuals & self.mask
+        return (values - values // 3 * 3).astype(np.uint8)  # numpy vectorises division, but not the remainder
+
+
+Readout = Parity | Weight | Field | Range | Residue
 
 
 def parities_read(readout: Readout) -> list[int]:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from rngsdp.detectors.block import Layout
 from rngsdp.detectors.lenses.lens import Lens
 from rngsdp.detectors.lenses.mixes import Sum, Xor, set_bits, trailing_zeros
-from rngsdp.detectors.lenses.readouts import Field, Parity, Range, Weight
+from rngsdp.detectors.lenses.readouts import Field, Parity, Range, Residue, Weight
 from rngsdp.detectors.lenses.views import View
 
 MOST_TERMS = 8
@@ -68,6 +68,7 @@ class _Wording:
         self.lens, self.counts, self.filler, self.exact = lens, counts, filler, exact
         self.bits = lens.view.bits
         self.units = "words" if lens.view.width > 1 else "bytes"
+        self._values = "mod-3 residue" if isinstance(lens.readout, Residue) else "value"
         self.shares = counts.sum(axis=0) / max(counts.sum(), 1)
 
     def claim(self) -> str:
@@ -78,7 +79,7 @@ class _Wording:
             return self._parity(readout.mask)
         if isinstance(readout, Weight):
             return self._weight(readout.mask)
-        if isinstance(readout, Field):
+        if isinstance(readout, Field | Residue):
             return self._histogram(readout)
         return self._recurrence(mix, readout) if isinstance(mix, Sum) and self.exact else self._range(readout)
 
@@ -129,12 +130,12 @@ class _Wording:
             return f"{share} of all bits are 1"
         return f"{self._part(mask)} {'has' if mask == self.lens.view.ones else 'have'} {share} ones"
 
-    def _histogram(self, field: Field) -> str:
+    def _histogram(self, field: Field | Residue) -> str:
         ratios = self.shares / self.lens.null
         top, bottom = int(ratios.argmax()), int(ratios.argmin())
         return (
-            f"the values of {self._part(field.mask)} are uneven: {top:#x} comes {ratios[top]:.4g} times as often "
-            f"as it should, and {bottom:#x} {ratios[bottom]:.4g} times"
+            f"the {self._values}s of {self._part(field.mask)} are uneven: {top:#x} comes {ratios[top]:.4g} times"
+            f" as often as it should, and {bottom:#x} {ratios[bottom]:.4g} times"
         )
 
     def _range(self, part: Range) -> str:
@@ -174,9 +175,10 @@ class _Wording:
             centred = np.arange(len(self.shares)) - readout.mask.bit_count() / 2
             size = centred @ self.counts @ centred / max(self.counts.sum(), 1) * 4 / readout.mask.bit_count()
             return f"the number of ones in {self._part(readout.mask)} has correlation {size:+.2g} with that {earlier}"
-        expected = self.counts.sum() / self.counts.size
-        spread = math.sqrt(max(self.counts.var() - expected, 0)) / max(expected, 1e-9)
+        expected = np.maximum(self.counts.sum(axis=1, keepdims=True), 1) * self.lens.null
+        excess = ((self.counts - expected) ** 2 / expected).sum() - self.counts.size + len(self.counts)
+        spread = math.sqrt(max(excess, 0) / max(self.counts.sum(), 1))
         return (
-            f"the value of {self._part(readout.mask)} depends on its values {earlier}: "
+            f"the {self._values} of {self._part(readout.mask)} depends on its values {earlier}: "
             f"the frequencies of the joint values are off by {100 * spread:.2g}% (root mean square)"
         )

@@ -104,16 +104,20 @@ def _eliminate(rows: Rows, size: int, most: int) -> int:
     return best
 
 
-def window_dependency(sample: Block, view: View, *, low_bits: int = 64) -> Lead | None:
-    """Any constant parity of the `low_bits` of as many successive words as the sample can settle."""
+def window_dependency(sample: Block, view: View, *, low_bits: int = 64, period: int = 1) -> Lead | None:
+    """Any constant parity of the `low_bits` of as many successive words as the sample can settle.
+
+    With a `period`, it need hold only at one place in each block of that many words.
+    """
     words, filler = view.wide(sample), view.filler(sample.layout)
     masks = single_bits(filler, min(view.bits, filler + low_bits))
-    span = (len(words) - SPARE) // (len(masks) + 1)
+    span = (len(words) - (SPARE + 1) * period) // (len(masks) * period + 1)
+    span -= span % period
     if span < 1:
         return None
-    count = len(words) - span
+    count = (len(words) - span) // period
     # XOR of successive windows cancels the constant.
-    rows = window_rows(words[1:] ^ words[:-1], masks, span, count)
+    rows = window_rows(words[period:] ^ words[:-period], masks, span, count, period)
     tracker = np.packbits(np.eye(len(rows), -(-len(rows) // 64) * 64, dtype=bool), axis=1, bitorder="little")
     matrix = np.hstack([rows, tracker.view(np.uint64)])
     row = _eliminate(matrix, rows.shape[1], len(masks))
@@ -121,4 +125,7 @@ def window_dependency(sample: Block, view: View, *, low_bits: int = 64) -> Lead 
         return None
     members = _set_bits(matrix[row, rows.shape[1] :])
     score = (count - row) * math.log(2) - 2
-    return table_lead(score, partial(parity_lens, view, window_masks(members, masks)), sample, solved=True)
+    phase = (view.index_from(sample.origin) + span - 1) % period
+    return table_lead(
+        score, partial(parity_lens, view, window_masks(members, masks), period, phase), sample, solved=True
+    )

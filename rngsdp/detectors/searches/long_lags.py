@@ -86,9 +86,9 @@ def lagged_product(sample: Block, view: View) -> Lead | None:
         filtered += words[at : at + length] * np.uint64(tap % 2**64)
     leads = []
     for residuals in (filtered[1:], np.diff(filtered)):  # the second allows a term x[t-1]
-        sizes = np.abs(residuals.view(np.int64)[FILTER_TAPS:] >> 1)
+        sizes = np.abs(residuals.view(np.int64)[FILTER_ZEROS:] >> 1)
         sizes = np.maximum(sizes[:-1], sizes[1:])
-        lag = int(sizes.argmin()) + FILTER_TAPS
+        lag = int(sizes.argmin()) + FILTER_ZEROS
         if (sizes.min() / 2**62) ** 2 * len(sizes) < 0.01:
             for lags in ([0, lag], [0, lag + 1], [0, lag, lag + 1], [0, 1, lag, lag + 1, lag + 2]):
                 leads.append(relate(sample, view, lags, 16))

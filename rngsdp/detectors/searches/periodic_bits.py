@@ -8,7 +8,7 @@ import numpy as np
 from rngsdp.detectors.block import Block
 from rngsdp.detectors.lenses.lens import parity_lens
 from rngsdp.detectors.lenses.views import View
-from rngsdp.detectors.searches.bit_rows import ONE, Rows, bit_rows
+from rngsdp.detectors.searches.bit_rows import ONE, Rows, bit_rows, single_bits
 from rngsdp.detectors.searching import Lead, bias_nats, table_lead
 from rngsdp.jit import kernel, popcount
 
@@ -36,8 +36,18 @@ def most_periodic(rows: Rows, lags: int) -> tuple[int, int, int, int]:
 def unshifted_bits(sample: Block, view: View, *, lags: int) -> Lead | None:
     """Hashes of a counter end in x ^= x >> k. Undoing that, for any k, bares the lowest bit of a product, which has
     not been mixed and so nearly repeats at some lag."""
-    words, filler = view.wide(sample), view.filler(sample.layout)
+    filler = view.filler(sample.layout)
     masks = [sum(1 << bit for bit in range(filler, view.bits, k)) for k in range(3, view.bits - filler + 1)]
+    return _periodic_lead(sample, view, masks, lags)
+
+
+def single_lanes(sample: Block, view: View) -> Lead | None:
+    """One bit that leans on itself a few words before."""
+    return _periodic_lead(sample, view, single_bits(view.filler(sample.layout), view.bits), 32)
+
+
+def _periodic_lead(sample: Block, view: View, masks: list[int], lags: int) -> Lead | None:
+    words = view.wide(sample)
     lags = min(lags, len(words) // 256 * 64 + 63)
     if len(words) < lags + 65 or not masks:
         return None

@@ -50,6 +50,8 @@ class LineWitness(Witness):
             raise ValueError("the line's frequency, memory or trust is out of range")
         self.lens = plain_lens(view, Weight(mask))
         self.frequency, self.memory, self.trust = frequency, memory, trust
+        self.swings = frequency * memory > 3
+        """With less than a few periods in memory, it follows a wandering bias."""
         self.power = np.zeros(2)
         """Sums from which the size of the swing is estimated: of bet times outcome, and of bits bet on."""
 
@@ -96,7 +98,7 @@ class LineWitness(Witness):
     @property
     def precedence(self) -> float:
         """A swing shows as correlation at many lags, but a steady bias shows as drift."""
-        return 0.5 if self.frequency else -1.0
+        return 0.5 if self.swings else -1.0
 
     def describe(self, layout: Layout) -> str:
         view, mask = self.lens.view, self.lens.readout.mask
@@ -105,9 +107,9 @@ class LineWitness(Witness):
         share = (
             f"the share of ones in {'x[t]' if mask == view.ones else bit_names(mask, view.filler(layout)) + ' of x[t]'}"
         )
-        if not self.frequency:
+        if not self.swings:
             return sentence(
-                f"{share} drifts by {rms:.2g} points (rms) over some {self.memory:.2g} {units}", view, layout
+                f"{share} drifts by {rms:.2g} points (rms) over some {self.memory:,.0f} {units}", view, layout
             )
         size = rms * (1 if self.frequency == 0.5 else math.sqrt(2))
         return sentence(
