@@ -7,25 +7,35 @@ from rngsdp.result import Finding
 
 
 def collect_findings(evidence: Evidence, layout: Layout, shrink: int) -> tuple[Finding, ...]:
-    """Witnesses that predict the same bits see one flaw, and the most telling of them speaks for it."""
-    proven = [account for account in evidence.accounts if account.proven_at is not None]
-
-    def standing(account: Account) -> tuple[bool, bool]:
-        return evidence.allows(account), account.has_faded
-
-    flaws: list[list[Account]] = []
-    for account in sorted(proven, key=lambda one: (standing(one), -one.witness.precedence, -one.rate)):
-        for flaw in flaws:
-            if flaw[0].witness.lanes & account.witness.lanes and standing(flaw[0]) == standing(account):
+    """Those that fail the audit come first, and of them those that last."""
+    findings = []
+    for allowed in (False, True):
+        proven = [one for one in evidence.accounts if one.proven_at and evidence.allows(one) == allowed]
+        flaws: list[list[Account]] = []
+        for account in sorted(proven, key=lambda one: (one.has_faded, -one.witness.precedence, -one.rate)):
+            if flaw := next((flaw for flaw in flaws if _same_flaw(flaw[0], account)), None):
                 flaw.append(account)
-                break
-        else:
-            flaws.append([account])
-    return tuple(_finding(flaw, evidence.allows(flaw[0]), layout, shrink) for flaw in flaws)
+            else:
+                flaws.append([account])
+        findings += [_finding(flaw, allowed, layout, shrink) for flaw in flaws]
+    return tuple(findings)
+
+
+def _same_flaw(first: Account, other: Account) -> bool:
+    """They predict the same bits, and one did not come and go long before the other was found."""
+    apart = other.has_faded and not first.has_faded and (first.proven_at or 0) > 16 * other.peak_at
+    return bool(first.witness.lanes & other.witness.lanes) and not apart
+
+
+def _leader(flaw: list[Account]) -> Account:
+    """Uneven words repeat and seem to obey recurrences, so unevenness speaks first if it explains half of the flaw."""
+    most = max(account.rate for account in flaw)
+    explaining = [flaw[0], *(account for account in flaw if account.rate >= most / 2 > 0)]
+    return next((account for account in explaining if account.witness.is_marginal), flaw[0])
 
 
 def _finding(flaw: list[Account], allowed: bool, layout: Layout, shrink: int) -> Finding:
-    leader = flaw[0]
+    leader = _leader(flaw)
     faded = f" This stopped holding after about byte {shrink * leader.peak_at:,}." if leader.has_faded else ""
     return Finding(
         detector=leader.detector,

@@ -49,6 +49,11 @@ class Witness(ABC):
         """
         return 0.0
 
+    @property
+    def is_marginal(self) -> bool:
+        """Whether it looks at one word at a time."""
+        return False
+
     @abstractmethod
     def describe(self, layout: Layout) -> str:
         """What it sees, in one sentence that the generator's author can act on."""

@@ -131,6 +131,19 @@ def test_a_recurrence_is_written_so_that_it_holds_at_any_seed(seed):
     assert finding.description == "x[t] = 65539*x[t-1] (mod 2^31)."
 
 
+@pytest.mark.parametrize(
+    ("bits", "sentence"),
+    [
+        (lambda coins: coins < 0.02, "% of all bits are 1."),
+        (lambda coins: np.cumsum(coins < 0.16) % 2, "Adjacent bits are equal in 8"),
+    ],
+)
+def test_a_gross_fault_is_described_by_its_cause_and_not_by_the_repeats_that_follow(bits, sentence):
+    samples = bits(np.random.default_rng(0).random(100_000)).astype(np.uint8)
+    (finding,) = rngsdp.audit(samples.tobytes(), word=8, bits=1).findings
+    assert sentence in finding.description
+
+
 def test_one_flaw_is_reported_once():
     (finding,) = rngsdp.audit(gen="lcg").findings
     assert {"parity", "sdp"} <= set(finding.also_seen_by)

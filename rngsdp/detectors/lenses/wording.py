@@ -123,12 +123,24 @@ class _Wording:
             return f"the number of ones in {self._part(mask)} has {spread}"
         mix, share = self.lens.mix, percent(mean / count)
         if isinstance(mix, Xor) and any(rotation for _, rotation, _ in mix.taps):
-            example = self._xor_of(1 << (mask.bit_length() - 1))
-            shifted = f"on average over that and {count - 1} shifts of it to lower bits"
-            return f"{example} is 1 in {share} of {self.units}" + f", {shifted}" * (count > 1)
+            return self._shifted(mix, mask, mean / count)
         if len(mix.taps) == 1 and mask == self.lens.view.ones and self.bits == 8 and self.lens.period == 1:
             return f"{share} of all bits are 1"
         return f"{self._part(mask)} {'has' if mask == self.lens.view.ones else 'have'} {share} ones"
+
+    def _shifted(self, mix: Xor, mask: int, share: float) -> str:
+        """One relation that holds at many bit positions, of which the highest serves as the example."""
+        top, count, view = 1 << (mask.bit_length() - 1), mask.bit_count(), self.lens.view
+        order = 1 if view.swapped else -1
+        places = [
+            lag * self.bits + order * bit for lag, bits in mix.inputs(top, self.bits).items() for bit in set_bits(bits)
+        ]
+        if len(places) == 2 and self.lens.period == 1 and (view.width == 1 or 2 * count > self.bits):
+            distance = abs(places[0] - places[1])
+            which = "Adjacent bits" if distance == 1 else f"Bits {distance} places apart"
+            return f"{which} are equal in {percent(1 - share)} of pairs"
+        average = f", on average over that and {count - 1} shifts of it to lower bits" * (count > 1)
+        return f"{self._xor_of(top)} is 1 in {percent(share)} of {self.units}{average}"
 
     def _histogram(self, field: Field | Residue) -> str:
         ratios = self.shares / self.lens.null

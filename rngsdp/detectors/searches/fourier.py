@@ -16,6 +16,8 @@ from rngsdp.detectors.searches.bit_rows import single_bits
 from rngsdp.detectors.searching import Lead, strongest, table_lead
 from rngsdp.detectors.witnesses.line import LineWitness
 
+Spectrum = NDArray[np.complex64]
+Power = NDArray[np.float32]
 BATCH = 8
 POOL = 16
 
@@ -34,15 +36,15 @@ def _signals(sample: Block, view: View, masks: list[int], pooled: bool = False) 
     return signals
 
 
-def _spectra(sample: Block, view: View, masks: list[int], pooled: bool) -> Iterator[NDArray[np.complex64]]:
+def _spectra(sample: Block, view: View, masks: list[int], pooled: bool) -> Iterator[tuple[Spectrum, Power]]:
     """Each entry has mean power 1. Several lanes at a time share the FFT's set-up and its vector instructions."""
     for at in range(0, len(masks), BATCH):
-        yield from np.fft.rfft(_signals(sample, view, masks[at : at + BATCH], pooled), norm="ortho")
+        for spectrum in np.fft.rfft(_signals(sample, view, masks[at : at + BATCH], pooled), norm="ortho"):
+            yield spectrum, spectrum.real**2 + spectrum.imag**2
 
 
-def _highest_line(spectrum: NDArray[np.complex64]) -> tuple[float, int]:
+def _highest_line(spectrum: Spectrum, power: Power) -> tuple[float, int]:
     """Its power and its bin. A line between two bins is split over both, with opposite signs."""
-    power = np.abs(spectrum) ** 2
     peaks = np.flatnonzero(power[1:-1] > min(6, power[1:-1].max() / 2)) + 1
     beside = [np.abs(spectrum[peaks] - spectrum[peaks + side]) ** 2 / 2 for side in (-1, 1)]
     heights = np.append(np.max([power[peaks], *beside], axis=0), power[-1] / 2)
@@ -64,7 +66,7 @@ def _line(sample: Block, view: View, mask: int, peak: int) -> LineWitness:
     )
 
 
-def _strongest_lag(power: NDArray[np.float32], count: int) -> tuple[float, int]:
+def _strongest_lag(power: Power, count: int) -> tuple[float, int]:
     """From a power spectrum whose entries have mean 1: half the squared z-score of the best lag, and that lag."""
     correlations = np.abs(np.fft.irfft(power, count)[1 : count // 2])
     lag = int(correlations.argmax())
@@ -77,8 +79,8 @@ def _masks(sample: Block, view: View) -> list[int]:
     return [*single_bits(filler, view.bits), view.ones >> filler << filler]
 
 
-def _line_lead(sample: Block, view: View, mask: int, spectrum: NDArray[np.complex64], tried: int) -> Lead:
-    height, peak = _highest_line(spectrum)
+def _line_lead(sample: Block, view: View, mask: int, spectrum: Spectrum, power: Power, tried: int) -> Lead:
+    height, peak = _highest_line(spectrum, power)
     return Lead(height - math.log(8 * len(spectrum) * tried), partial(_line, sample, view, mask, peak))
 
 
@@ -86,7 +88,9 @@ def slow_lines(sample: Block, view: View) -> Lead | None:
     """Lines with a period of some dozens of words or more, in far more data than a full spectrum can afford."""
     masks = _masks(sample, view)
     spectra = _spectra(sample, view, masks, pooled=True)
-    return strongest(_line_lead(sample, view, *pair, len(masks)) for pair in zip(masks, spectra, strict=True))
+    return strongest(
+        _line_lead(sample, view, mask, *pair, len(masks)) for mask, pair in zip(masks, spectra, strict=True)
+    )
 
 
 def lines_and_lags(sample: Block, view: View, *, lanes: bool = True, lane_lags: bool = False) -> Lead | None:
@@ -95,9 +99,9 @@ def lines_and_lags(sample: Block, view: View, *, lanes: bool = True, lane_lags: 
     whole, count = Weight(masks[-1]), len(view.words(sample))
     together = np.zeros(count // 2 + 1, np.float32)
     leads = []
-    for index, spectrum in enumerate(_spectra(sample, view, masks, pooled=False)):
-        mask, power = masks[index], np.abs(spectrum) ** 2
-        leads.append(_line_lead(sample, view, mask, spectrum, len(masks)))
+    for index, (spectrum, power) in enumerate(_spectra(sample, view, masks, pooled=False)):
+        mask = masks[index]
+        leads.append(_line_lead(sample, view, mask, spectrum, power, len(masks)))
         if index == len(masks) - 1:
             score, lag = _strongest_lag(power, count)
             leads.append(table_lead(score, partial(plain_lens, view, whole, (lag,)), sample))

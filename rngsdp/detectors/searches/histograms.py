@@ -60,53 +60,67 @@ def dense_nats(chi_square: float, freedom: float) -> float:
 
 
 @kernel
-def _range_nats(excess: float, values: int, expected: float) -> float:
-    return excess * excess / (2 * expected * values * (1 - values / 256))
+def _excess_nats(excess: float, trials: float, chance: float) -> float:
+    """The log likelihood ratio of an excess of hits. The normal approximation does while it is small."""
+    expected = trials * chance
+    nats = excess * excess / (2 * expected * (1 - chance))
+    if nats < 5:
+        return nats
+    hits, misses = max(expected + excess, 1e-9), max(trials - expected - excess, 1e-9)
+    return hits * math.log(hits / expected) + misses * math.log(misses / (trials - expected))
 
 
 @kernel
 def _most_uneven(rows: NDArray[np.int64], prices: NDArray[np.float64], plain: bool) -> tuple[float, int, int, int]:
     """The best (score, row, family, parameter). Only `plain` bytes are searched for alike neighbouring bits."""
     best = (-np.inf, 0, PARITY, 1)
-    z = np.empty(256, np.float32)
+    walsh = np.empty(256, np.float32)
     for row in range(len(rows)):
-        total = 0
+        total = 1e-9
         for value in range(256):
             total += rows[row, value]
-        expected, price = max(total, 1) / 256, prices[row]
+        expected, price = total / 256, prices[row]
         below, chi_square = 0.0, 0.0
         lowest, highest, lowest_at, highest_at = 0.0, 0.0, 0, 0
         for value in range(256):
             excess = rows[row, value] - expected
-            z[value] = excess / math.sqrt(256 * expected)
+            walsh[value] = excess
             chi_square += excess * excess / expected
             if value and expected >= 4:
-                score = _range_nats(below, value, expected) - 5 - price
+                score = _excess_nats(below, total, value / 256) - 5 - price
                 best = (score, row, RANGE, value) if score > best[0] else best
                 if below < lowest:
                     lowest, lowest_at = below, value
                 if below > highest:
                     highest, highest_at = below, value
             if excess * excess > 9 * expected:
-                score = rows[row, value] * math.log(max(rows[row, value], 1) / expected) - excess - 6 - price
+                score = _excess_nats(excess, total, 1 / 256) - 6 - price
                 best = (score, row, RANGE, 256 * value + 1) if score > best[0] else best
             below += excess
         first, stop = min(lowest_at, highest_at), max(lowest_at, highest_at)
         if first:  # the stretch over which the running excess moves most
-            score = _range_nats(highest - lowest, stop - first, expected) - 8 - price
+            score = (
+                _excess_nats(highest - lowest if lowest_at == first else lowest - highest, total, (stop - first) / 256)
+                - 8
+                - price
+            )
             best = (score, row, RANGE, 256 * first + stop - first) if score > best[0] else best
+        if chi_square > 1000:  # where it overstates the likelihood ratio
+            chi_square = 0.0
+            for value in range(256):
+                chi_square += 2 * rows[row, value] * math.log(max(rows[row, value], 1) / expected)
         # Sparse counts give chi-square a heavier tail.
         score = dense_nats(chi_square, 255.0) * min(1.0, expected / 2) - 1 - price
         best = (score, row, DENSE, 0) if score > best[0] else best
-        walsh_transform(z)
+        walsh_transform(walsh)
         for mask in range(1, 256):
-            score = z[mask] ** 2 / 2 - MASK_PRICES[popcount(np.uint64(mask))] - price
+            score = _excess_nats(float(walsh[mask]) / 2, total, 0.5) - MASK_PRICES[popcount(np.uint64(mask))] - price
             best = (score, row, PARITY, mask) if score > best[0] else best
         for distance in range(8 if plain else 1):
             pooled = 0.0
             for bit in range(8 - distance):
-                pooled += z[(1 | 1 << distance) << bit]
-            score = pooled * pooled / (16 - 2 * distance) - 1 - distance - price
+                pooled += walsh[(1 | 1 << distance) << bit]
+            score = _excess_nats(pooled / 2, total * (8 - distance), 0.5) - 1 - distance - price
             best = (score, row, NEIGHBOURS if distance else POOLED, distance) if score > best[0] else best
     return best
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from rngsdp.detectors.base import Witness
+from rngsdp.detectors.base import ALL_LANES, Witness
 from rngsdp.detectors.block import Block, Layout
 from rngsdp.detectors.lenses.mixes import Xor
 from rngsdp.detectors.lenses.views import View, likely_views
@@ -75,15 +75,16 @@ class CensusWitness(Witness):
 
     @property
     def precedence(self) -> float:
-        """A few stuck bits may be the symptom of a recurrence; with many, any recurrence is an artefact."""
-        view, zero, one = self._stuck()
-        stuck = (zero | one).bit_count()
-        return 5.0 if 4 * stuck >= view.bits else 3.0 if stuck else 0.0
+        return 3.0 if any(self._stuck()[1:]) else 0.0
+
+    @property
+    def is_marginal(self) -> bool:
+        return True
 
     @property
     def lanes(self) -> int:
-        view, zero, one = self._stuck()
-        return view.lanes(zero | one) or self._learned().lanes
+        """Beside stuck bits, even sound ones look odd to some witnesses."""
+        return ALL_LANES if self.precedence else self._learned().lanes
 
     def describe(self, layout: Layout) -> str:
         view, *stuck = self._stuck()

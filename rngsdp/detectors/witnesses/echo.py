@@ -91,7 +91,7 @@ class EchoWitness(Witness):
     def describe(self, layout: Layout) -> str:
         lag = max(self.lags, key=self.lags.__getitem__, default=0)
         word = (layout.word or 8) // 8
-        words = f" ({lag // word:,} words)" if word > 1 and not lag % word else ""
+        words = f" ({lag // word:,} words)" if 1 < word < lag and not lag % word else ""
         return (
             f"Runs of 8 bytes or more come again, most often {lag:,} bytes{words} later, starting before byte "
             f"{self.since:,}: a short cycle, a replayed buffer or overlapping streams."

@@ -91,6 +91,10 @@ class TableWitness(Witness):
         return (1 if isinstance(self.lens.mix, Xor) else 4) + self.native / 2 + 1 / (2 + length)
 
     @property
+    def is_marginal(self) -> bool:
+        return not self.lens.reach
+
+    @property
     def lanes(self) -> int:
         """Only a fault of single bits, or of a plain field, can be told apart from others."""
         view, mix, mask = self.lens.view, self.lens.mix, self.lens.readout.mask
