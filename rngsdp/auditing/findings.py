@@ -30,8 +30,10 @@ def _same_flaw(first: Account, other: Account) -> bool:
 def _leader(flaw: list[Account]) -> Account:
     """Uneven words repeat and seem to obey recurrences, so unevenness speaks first if it explains half of the flaw."""
     most = max(account.rate for account in flaw)
-    explaining = [flaw[0], *(account for account in flaw if account.rate >= most / 2 > 0)]
-    return next((account for account in explaining if account.witness.is_marginal), flaw[0])
+    uneven = [account for account in flaw if account.witness.is_marginal and account.rate >= most / 2 > 0]
+    if flaw[0].witness.is_marginal and flaw[0].witness.kind == "statistical":
+        return flaw[0]
+    return max(uneven, key=lambda account: account.rate, default=flaw[0])
 
 
 def _finding(flaw: list[Account], allowed: bool, layout: Layout, shrink: int) -> Finding:
