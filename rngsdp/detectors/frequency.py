@@ -6,9 +6,11 @@ from rngsdp.detectors.base import Witness
 from rngsdp.detectors.block import Block, Layout
 from rngsdp.detectors.lenses.mixes import Xor
 from rngsdp.detectors.lenses.views import View, likely_views
+from rngsdp.detectors.schedule import KIB, MIB, Job, ladder, plan
 from rngsdp.detectors.searches.histograms import byte_lead
+from rngsdp.detectors.searches.leads import strongest
 from rngsdp.detectors.searches.windows import window_spectrum
-from rngsdp.detectors.searching import KIB, MIB, Job, SearchingDetector, Windows, ladder, plan, strongest
+from rngsdp.detectors.searching import SearchingDetector
 from rngsdp.detectors.witnesses.census import CensusWitness
 
 
@@ -16,7 +18,6 @@ class Frequency(SearchingDetector):
     def __init__(self, layout: Layout) -> None:
         super().__init__(layout)
         self.census = CensusWitness()
-        self.windows = Windows()
 
     def opening(self) -> list[Witness]:
         return [self.census]

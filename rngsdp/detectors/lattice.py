@@ -4,10 +4,11 @@ from functools import partial
 from math import inf
 
 from rngsdp.detectors.lenses.views import likely_views, offset_views, other_views
+from rngsdp.detectors.schedule import KIB, LATE, MIB, Job, ladder, plan, plan_misread
 from rngsdp.detectors.searches.long_lags import lagged_product, lagged_sums
 from rngsdp.detectors.searches.reduction import Shape, reduce_shapes
 from rngsdp.detectors.searches.residues import residue_relation
-from rngsdp.detectors.searching import KIB, LATE, MIB, Job, SearchingDetector, ladder, plan, plan_misread
+from rngsdp.detectors.searching import SearchingDetector
 
 small = partial(reduce_shapes, shapes=(Shape(2, 3, 64), Shape(3, 4, 64), Shape(6, 5, 64)))
 medium = partial(reduce_shapes, shapes=(Shape(11, 8, 64),))
@@ -42,9 +43,7 @@ class Lattice(SearchingDetector):
         for view in likely + other_views(layout) + offset_views(layout):
             # Narrow words match by chance so often that long lags take quadratic time.
             sizes = [words * view.width for words in ladder(96, 1536 if view.width == 1 else 12 * KIB)]
-            jobs += plan(
-                lagged_sums, [view], sizes if view in likely else sizes[1::3], again=inf if view.offset else LATE
-            )
+            jobs += plan(lagged_sums, [view], sizes if view in likely else sizes[1::3], inf if view.offset else LATE)
             if view.width in (2, 4):
                 jobs += plan(partial(lagged_sums, period=2), [view], sizes[1:5:3], wait=2)
         jobs += plan(lagged_sums, [view for view in likely if view.width > 2], [768 * KIB], wait=2)

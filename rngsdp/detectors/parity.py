@@ -4,11 +4,12 @@ from functools import partial
 from math import inf
 
 from rngsdp.detectors.lenses.views import View, likely_views, offset_views, other_views
+from rngsdp.detectors.schedule import KIB, LATE, MIB, Job, ladder, plan, plan_misread
 from rngsdp.detectors.searches.linear import lane_recurrence, window_dependency
 from rngsdp.detectors.searches.noisy import bit_tuples, carry_clusters, top_carries
 from rngsdp.detectors.searches.shifts import one_shift, two_shifts
 from rngsdp.detectors.searches.windows import window_spectrum
-from rngsdp.detectors.searching import KIB, LATE, MIB, Job, SearchingDetector, ladder, plan, plan_misread
+from rngsdp.detectors.searching import SearchingDetector
 
 FIELDS = ((4, 4, True), (2, 8, False), (1, 16, False), (8, 2, False), (8, 2, True))
 """Windows besides that of the low four bits: bits in the field, words, and whether it is the top of the word."""
@@ -27,9 +28,7 @@ class Parity(SearchingDetector):
             short = [size for size in sizes[:5] if size >= 256]
             jobs += plan(lane_recurrence, [view], short, again=4 * MIB if view in likely else inf)
             jobs += plan(partial(lane_recurrence, every=8), [view], sizes[5:8])
-            jobs += plan(
-                lowest_bit, [view], sizes[8:] if view in likely else sizes[9:], again=LATE if view in likely else inf
-            )
+            jobs += plan(lowest_bit, [view], sizes[8:], LATE) if view in likely else plan(lowest_bit, [view], sizes[9:])
             jobs += plan(window_dependency, [view], short[:-1])
             jobs += plan(partial(window_dependency, low_bits=4), [view], sizes[1:4:2])
         for block, size in ((16, 5 * KIB), (64, 80 * KIB)):  # windows of two blocks, as a cipher makes them
@@ -67,7 +66,6 @@ class Parity(SearchingDetector):
         jobs += plan(nibbles, unlikely, [64 * KIB, 2 * MIB])
         jobs += plan(partial(window_spectrum, bits=4, words=5), likely, [768 * KIB, 8 * MIB])
         for bits, words, top in FIELDS:
-            jobs += plan(
-                partial(window_spectrum, bits=bits, words=words, top=top), likely, ladder(32 * KIB, 8 * MIB, 16)
-            )
+            window = partial(window_spectrum, bits=bits, words=words, top=top)
+            jobs += plan(window, likely, ladder(32 * KIB, 8 * MIB, 16))
         return jobs

@@ -3,22 +3,12 @@
 import numpy as np
 
 from rngsdp.detectors.base import Witness
-from rngsdp.detectors.block import Block, Layout
+from rngsdp.detectors.block import Block
 from rngsdp.detectors.lenses.views import View, likely_views
+from rngsdp.detectors.schedule import KIB, LATE, MIB, Job, allowance, ladder, plan
+from rngsdp.detectors.searches.leads import Lead, strongest
 from rngsdp.detectors.searches.matches import count_matches, favourites, match_lead
-from rngsdp.detectors.searching import (
-    KIB,
-    LATE,
-    MIB,
-    Job,
-    Lead,
-    SearchingDetector,
-    Windows,
-    allowance,
-    ladder,
-    plan,
-    strongest,
-)
+from rngsdp.detectors.searching import SearchingDetector
 from rngsdp.detectors.witnesses.birthday import BirthdayWitness
 from rngsdp.detectors.witnesses.echo import EchoWitness
 
@@ -27,10 +17,6 @@ PLACES = [(lag, 0) for lag in (1, 2, 3, 4, 8, 12, 16, 32, 64)] + [(4, offset) fo
 
 
 class Repeat(SearchingDetector):
-    def __init__(self, layout: Layout) -> None:
-        super().__init__(layout)
-        self.windows = Windows()
-
     def opening(self) -> list[Witness]:
         return [EchoWitness(), *(BirthdayWitness(offset) for offset in range(1 if self.layout.filler else 4))]
 

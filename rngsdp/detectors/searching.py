@@ -1,9 +1,8 @@
-"""What the searching detectors share: when a search runs, on how much data, and what becomes of its lead."""
+"""What the searching detectors share: running the jobs that are due, and following the best leads."""
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -11,98 +10,11 @@ from numpy.typing import NDArray
 
 from rngsdp.detectors.base import Detector, Witness
 from rngsdp.detectors.block import Block, Layout
-from rngsdp.detectors.lenses.lens import Lens
-from rngsdp.detectors.lenses.views import View, likely_views, misread_views
-from rngsdp.detectors.witnesses.table import TableWitness
+from rngsdp.detectors.schedule import MIB, REVISIT, Job
+from rngsdp.detectors.searches.leads import PROMISING, Lead
 
-KIB, MIB = 1 << 10, 1 << 20
-PROMISING = 3.0
-"""The least score that is worth a stake. Noise reaches it about once in a hundred searches."""
 MOST_PROPOSALS = 3
 """For one detector after one block."""
-REVISIT = 1.8
-"""A search that repeats does so each time the stream has grown this much: before it doubles after any late fault."""
-LATE = 112 * MIB
-"""Where costly searches begin to repeat."""
-THOROUGH = 32 * MIB
-"""Running totals that cannot afford every byte take them all up to here, and a sixteenth after."""
-
-
-@dataclass(frozen=True)
-class Lead:
-    score: float
-    """Nats that it won on the data searched, less the log of how many alternatives were tried."""
-    train: Callable[[], Witness]
-    likely: bool = True
-    """Found in the words as they are most likely meant, where its description will make most sense."""
-
-
-def table_lead(score: float, lens: Callable[[], Lens], sample: Block, solved: bool = False) -> Lead:
-    """Nothing is built unless the lead is followed."""
-
-    def train() -> Witness:
-        built = lens()
-        return TableWitness.trained(built, built.counts(sample), solved)
-
-    return Lead(score, train)
-
-
-def counted_lead(score: float, lens: Callable[[], Lens], counts: NDArray[np.int64]) -> Lead:
-    return Lead(score, lambda: TableWitness.trained(lens(), np.atleast_2d(counts)))
-
-
-def strongest(leads: Iterable[Lead | None]) -> Lead | None:
-    return max(filter(None, leads), key=lambda lead: lead.score, default=None)
-
-
-def bias_nats(ones: float, trials: float) -> float:
-    """The log likelihood ratio of a coin's observed bias against fairness."""
-    return sum(count * math.log(2 * count / trials) for count in (ones, trials - ones) if count > 0)
-
-
-Search = Callable[[Block, View], Lead | None]
-
-
-@dataclass
-class Job:
-    search: Search
-    view: View
-    size: int
-    due: float
-    """The stream position from which it may run."""
-    again: float = math.inf
-    """The position from which it repeats."""
-
-    def run(self, block: Block) -> Lead | None:
-        lead = self.search(block.tail(self.size), self.view)
-        return lead and replace(lead, likely=self.view in likely_views(block.layout))
-
-
-def ladder(first: int, last: int, step: int = 2) -> list[int]:
-    return [first * step**rung for rung in range(32) if first * step**rung <= last]
-
-
-def plan(
-    search: Search, views: Iterable[View], sizes: Sequence[int], again: float = math.inf, wait: int = 1
-) -> list[Job]:
-    """Run `search` on the latest `size` bytes once there are `wait` times as many; repeat the last from `again`."""
-    return [
-        Job(search, view, size, size * wait, again if size == sizes[-1] else math.inf)
-        for view in views
-        for size in sizes
-    ]
-
-
-def plan_misread(search: Search, layout: Layout, size: int) -> list[Job]:
-    """A costly search, once on each misread view. Words that are both swapped and offset are least likely, and wait."""
-    return [
-        Job(search, view, size, 3 * MIB // 2 if view.swapped and view.offset else size * (1 + bool(view.offset)))
-        for view in misread_views(layout)
-    ]
-
-
-def allowance(block: Block) -> int:
-    return len(block.fresh) // (1 if block.stop <= THOROUGH else 16)
 
 
 class Windows:
@@ -119,11 +31,10 @@ class Windows:
 
 
 class SearchingDetector(Detector):
-    """Runs its jobs when they fall due. Budgets are sizes and positions, so the same bytes get the same work."""
-
     def __init__(self, layout: Layout) -> None:
         super().__init__(layout)
         self.jobs = self.schedule()
+        self.windows = Windows()
         self.best_score = -math.inf
         self.seen_until = 0
         self.leads: list[Lead | None] = []

@@ -2,18 +2,16 @@
 
 from functools import partial
 
-from rngsdp.detectors.block import Block, Layout
+from rngsdp.detectors.block import Block
 from rngsdp.detectors.lenses.views import View, likely_views, other_views
+from rngsdp.detectors.schedule import KIB, LATE, MIB, Job, plan
 from rngsdp.detectors.searches.fourier import lines_and_lags, slow_lines
+from rngsdp.detectors.searches.leads import Lead, strongest
 from rngsdp.detectors.searches.weights import weight_lead, weight_products
-from rngsdp.detectors.searching import KIB, LATE, MIB, Job, Lead, SearchingDetector, Windows, plan, strongest
+from rngsdp.detectors.searching import SearchingDetector
 
 
 class Spectrum(SearchingDetector):
-    def __init__(self, layout: Layout) -> None:
-        super().__init__(layout)
-        self.windows = Windows()
-
     def schedule(self) -> list[Job]:
         layout, likely = self.layout, likely_views(self.layout)
         jobs = plan(partial(lines_and_lags, lane_lags=True), likely[:1], [4 * KIB, 32 * KIB])

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -81,8 +82,8 @@ def _thirds(data):
     return sometimes(data, 0.05, data // 4 * 3 + (np.roll(data, 2) % 3 + np.roll(data, 5) % 3 * 2) % 3)
 
 
-def replay(finding, words):
-    saved = json.loads(json.dumps(finding.witness))
+def replay(witness, words):
+    saved = json.loads(json.dumps(witness))
     return run_witnesses([saved], open_source(SourceSpec(words.tobytes(), format="raw")), Settings()).verdict
 
 
@@ -95,8 +96,15 @@ def test_a_flaw_is_found_named_and_replayed(name):
     finding = result.findings[0]
     assert (finding.detector, finding.kind) == (detector, kind)
     assert phrase in finding.description
-    assert replay(finding, words) == "fail"
-    assert replay(finding, noise(len(words), words.dtype, seed=9)) == "pass"
+    assert replay(finding.witness, words) == "fail"
+    assert replay(finding.witness, noise(len(words), words.dtype, seed=9)) == "pass"
+
+
+def test_stored_witnesses_of_version_1_still_see_their_flaws():
+    stored = json.loads(Path(__file__).with_name("witnesses-1.json").read_text())
+    assert {name: replay(witness, FLAWS[name][3]()) for name, witness in stored.items()} == dict.fromkeys(
+        stored, "fail"
+    )
 
 
 @pytest.mark.parametrize("name", ["truncated lcg", "two moduli", "lagged", "linear low bit", "hashed counter"])

@@ -12,7 +12,7 @@ from rngsdp.detectors.lenses.mixes import Mix, Sum, Xor
 from rngsdp.detectors.lenses.readouts import Weight
 from rngsdp.detectors.lenses.views import Unsigned, View
 from rngsdp.detectors.searches.histograms import byte_lead, count_bytes
-from rngsdp.detectors.searching import Lead, counted_lead, strongest
+from rngsdp.detectors.searches.leads import Lead, counted_lead, strongest
 
 FACTORS = {1: (1, -1), 2: (1, -2, 1), 3: (1, -3, 3, -1)}
 BLOCK = 64

@@ -13,7 +13,7 @@ from rngsdp.detectors.lenses.mixes import Xor
 from rngsdp.detectors.lenses.readouts import Weight
 from rngsdp.detectors.lenses.views import View
 from rngsdp.detectors.searches.bit_rows import single_bits
-from rngsdp.detectors.searching import Lead, strongest, table_lead
+from rngsdp.detectors.searches.leads import Lead, strongest, table_lead
 from rngsdp.detectors.witnesses.line import LineWitness
 
 Spectrum = NDArray[np.complex64]

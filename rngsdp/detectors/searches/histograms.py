@@ -10,7 +10,7 @@ from rngsdp.detectors.lenses.lens import Lens
 from rngsdp.detectors.lenses.mixes import Mix, Xor
 from rngsdp.detectors.lenses.readouts import Field, Parity, Range, Readout, Weight
 from rngsdp.detectors.lenses.views import View
-from rngsdp.detectors.searching import Lead, counted_lead
+from rngsdp.detectors.searches.leads import Lead, counted_lead
 from rngsdp.jit import kernel, popcount
 
 PARITY, POOLED, NEIGHBOURS, RANGE, DENSE = range(5)

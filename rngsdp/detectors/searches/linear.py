@@ -10,7 +10,7 @@ from rngsdp.detectors.block import Block
 from rngsdp.detectors.lenses.lens import parity_lens
 from rngsdp.detectors.lenses.views import View
 from rngsdp.detectors.searches.bit_rows import ONE, Rows, bit_rows, single_bits, window_masks, window_rows
-from rngsdp.detectors.searching import Lead, table_lead
+from rngsdp.detectors.searches.leads import Lead, table_lead
 from rngsdp.jit import kernel, popcount
 
 SPARE = 20

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from rngsdp.detectors.block import Block
 from rngsdp.detectors.lenses.views import View
+from rngsdp.detectors.searches.leads import PROMISING, Lead
 from rngsdp.detectors.searches.reduction import fractions, real_bits, relate, relation_lead, short_vectors
-from rngsdp.detectors.searching import PROMISING, Lead
 from rngsdp.jit import kernel
 
 FILTER_TAPS, FILTER_ZEROS = 14, 3

@@ -11,7 +11,7 @@ from rngsdp.detectors.lenses.lens import Lens, plain_lens
 from rngsdp.detectors.lenses.mixes import Xor
 from rngsdp.detectors.lenses.readouts import Range, Weight
 from rngsdp.detectors.lenses.views import Unsigned, View
-from rngsdp.detectors.searching import Lead, counted_lead, table_lead
+from rngsdp.detectors.searches.leads import Lead, counted_lead, table_lead
 from rngsdp.detectors.witnesses.table import TableWitness
 from rngsdp.jit import kernel, load64, popcount
 

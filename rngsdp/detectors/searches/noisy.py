@@ -10,7 +10,7 @@ from rngsdp.detectors.block import Block
 from rngsdp.detectors.lenses.lens import parity_lens
 from rngsdp.detectors.lenses.views import View
 from rngsdp.detectors.searches.bit_rows import Rows, single_bits, window_masks, window_rows
-from rngsdp.detectors.searching import Lead, bias_nats, table_lead
+from rngsdp.detectors.searches.leads import Lead, bias_nats, table_lead
 from rngsdp.jit import kernel, popcount
 
 

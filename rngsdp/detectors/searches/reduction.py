@@ -18,7 +18,7 @@ from rngsdp.detectors.lenses.lens import Lens
 from rngsdp.detectors.lenses.mixes import Sum, trailing_zeros
 from rngsdp.detectors.lenses.readouts import Range
 from rngsdp.detectors.lenses.views import View
-from rngsdp.detectors.searching import PROMISING, Lead, table_lead
+from rngsdp.detectors.searches.leads import PROMISING, Lead, table_lead
 
 ETA = 0.85
 """With size reduction this lax, and the moduli first, reduction takes half the time and finds the same relations."""

@@ -10,7 +10,7 @@ from rngsdp.detectors.block import Block
 from rngsdp.detectors.lenses.lens import plain_lens
 from rngsdp.detectors.lenses.readouts import Residue
 from rngsdp.detectors.lenses.views import View
-from rngsdp.detectors.searching import Lead
+from rngsdp.detectors.searches.leads import Lead
 from rngsdp.detectors.witnesses.table import TableWitness
 from rngsdp.jit import kernel
 

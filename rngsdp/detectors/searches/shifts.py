@@ -14,9 +14,9 @@ from rngsdp.detectors.lenses.mixes import Xor
 from rngsdp.detectors.lenses.readouts import Weight
 from rngsdp.detectors.lenses.views import View, likely_views
 from rngsdp.detectors.searches.bit_rows import bit_rows, single_bits
+from rngsdp.detectors.searches.leads import Lead, bias_nats, table_lead
 from rngsdp.detectors.searches.noisy import most_biased
 from rngsdp.detectors.searches.periodic_bits import most_periodic
-from rngsdp.detectors.searching import Lead, bias_nats, table_lead
 
 REACH = 192
 """The longest shift, in bits."""

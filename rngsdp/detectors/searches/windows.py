@@ -11,7 +11,7 @@ from rngsdp.detectors.lenses.lens import MOST_CELLS, parity_lens, plain_lens
 from rngsdp.detectors.lenses.readouts import Field
 from rngsdp.detectors.lenses.views import View
 from rngsdp.detectors.searches.histograms import dense_nats, walsh_transform
-from rngsdp.detectors.searching import Lead, table_lead
+from rngsdp.detectors.searches.leads import Lead, table_lead
 from rngsdp.jit import kernel, load64
 
 
