@@ -28,6 +28,7 @@ OBJECTS = {
     "function of ints": "functools.partial(random.Random(1).getrandbits, 64), bits=64",
     "function of floats": "random.Random(1).random",
 }
+"""The Mersenne Twister is linear, so these audits allow that, and read on."""
 SLOW = 16
 """Text and Python objects get this many times less than the largest size."""
 ANY_VERDICT = (0, 1, 3)
@@ -51,7 +52,9 @@ def _commands(folder: Path, size: int, slow: int) -> Iterator[tuple[str, Command
         (folder / "text.txt").write_text(write(words[: slow // characters]) + "\n")
         yield f"{name} *", [*audit, folder / "text.txt", *["--column", "x"] * name.startswith("CSV")], None
     for name, source in OBJECTS.items():
-        program = f"import functools, numpy, random, rngsdp; rngsdp.audit({source}, max_bytes={slow})"
+        program = (
+            f"import functools, numpy, random, rngsdp; rngsdp.audit({source}, max_bytes={slow}, allow=['algebraic'])"
+        )
         yield f"{name} *", [sys.executable, "-c", program], None
     test = folder / "test_gate.py"
     call = f"assert_random(numpy.random.default_rng(1), max_bytes={size})"

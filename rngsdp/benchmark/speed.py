@@ -33,10 +33,12 @@ def speed_lines(folder: Path, peer: str | None, size: int, repeats: int) -> Iter
     cold = timed([*RNGSDP, "audit", "--gen", "pcg32"], environment={"NUMBA_CACHE_DIR": str(folder / "cache")})
     timed([*RNGSDP, "audit", "--gen", "pcg32"])
     name, limit = format_size(size), f"{size >> 20}MB"
-    ours, theirs = ["audit", "-", "--max-bytes", limit], ["stdin", "-tlmin", limit, "-tlmax", limit]
-    yield line(f"{name} from a pipe, one core", race(ours, theirs, ["cat", sound], 1, 0))
-    both = race(ours, [*theirs, "-multithreaded"], ["cat", sound], 2, 0)
-    yield line(f"{name} from a pipe, two cores", both)
+    for word, told in (("64", "told 64-bit words"), ("", "word size unknown")):
+        ours = ["audit", "-", "--max-bytes", limit, *["--word", word] * bool(word)]
+        theirs = [f"stdin{word}", "-tlmin", limit, "-tlmax", limit]
+        yield line(f"{name} from a pipe, one core, {told}", race(ours, theirs, ["cat", sound], 1, 0))
+        both = race(ours, [*theirs, "-multithreaded"], ["cat", sound], 2, 0)
+        yield line(f"{name} from a pipe, two cores, {told}", both)
     yield line("launch to FAIL on `java`", race(["audit", "-"], ["stdin32", "-tlmin", "1KB"], ["cat", weak], None, 1))
     yield line(f"peak memory, {name}", both, memory=True)
     longer = timed([*RNGSDP, "audit", "-", "--max-bytes", str(10 * size)], [*RNGSDP, "emit", "--gen", "sfc64"])

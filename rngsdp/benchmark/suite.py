@@ -25,7 +25,7 @@ QUICK = Effort(1 << 25, 1, (4000,))
 def speed_sections(effort: Effort, folder: Path, peer: str | None) -> Iterator[Section]:
     note = (
         f"Whole processes with default tests, the median of {effort.repeats}. `cat` feeds each from a file, on the"
-        " same cores. Neither tool is told the word size. PractRand gets `-multithreaded` on two cores."
+        " same cores. PractRand gets `-multithreaded` on two cores. The ratio is ours to its."
     )
     lines = list(speed.speed_lines(folder, peer, effort.size, effort.repeats))
     lines.append(("a second audit of 1 MiB in one process", f"{interfaces.repeated_audit_seconds():.2f} s", "", ""))

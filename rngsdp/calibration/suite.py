@@ -20,7 +20,7 @@ class Effort(NamedTuple):
     trials: int
 
 
-FULL = Effort(2200, 20_000, (1 << 20, 16 << 20, 256 << 20), 20)
+FULL = Effort(2400, 20_000, (1 << 20, 16 << 20, 256 << 20), 20)
 QUICK = Effort(44, 1000, (1 << 20,), 10)
 
 

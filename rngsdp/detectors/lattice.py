@@ -35,7 +35,7 @@ class Lattice(SearchingDetector):
             jobs += plan(partial(reduce_shapes, shapes=(Shape(6, 5, 64),), stride=stride), likely, [KIB + KIB // 2])
         jobs += plan(coarse, likely[:1], [KIB + KIB // 2], again=LATE) + plan(coarse, likely[1:], [3 * KIB])
         jobs += plan_misread(coarse, layout, 3 * KIB)
-        return jobs + plan(coarse, other_views(layout, (1, 2, 8), swaps=False), [3 * KIB], wait=512)
+        return jobs + plan(coarse, other_views(layout, (1, 8), swaps=False), [4 * KIB], wait=512)
 
     def _long_lags(self) -> list[Job]:
         layout, likely = self.layout, likely_views(self.layout)

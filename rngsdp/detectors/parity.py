@@ -54,7 +54,7 @@ class Parity(SearchingDetector):
         narrow = [view for view in likely if view.width < 8]
         tops = partial(top_carries, span=3)
         jobs = plan(carry_clusters, narrow, [2560], again=LATE) + plan(tops, likely, [10 * KIB], again=LATE)
-        jobs += plan(carry_clusters, [view for view in likely if view.width == 8], [5 * KIB], wait=300)
+        jobs += plan(carry_clusters, [view for view in likely if view.width == 8], [5 * KIB], wait=400)
         jobs += plan_misread(carry_clusters, layout, 3 * KIB) + plan_misread(tops, layout, 10 * KIB)
         return jobs + plan(partial(top_carries, span=4), likely[:1], [32 * KIB], wait=64)
 

@@ -14,7 +14,7 @@ REVISIT = 1.8
 LATE = 112 * MIB
 """Where costly searches begin to repeat."""
 THOROUGH = 32 * MIB
-"""Running totals that cannot afford every byte take them all up to here, and a sixteenth after."""
+"""Running totals that cannot afford every byte take them all up to here, and one in 32 after."""
 
 Search = Callable[[Block, View], Lead | None]
 
@@ -52,10 +52,10 @@ def plan(
 def plan_misread(search: Search, layout: Layout, size: int) -> list[Job]:
     """A costly search, once on each misread view. Words that are both swapped and offset are least likely, and wait."""
     return [
-        Job(search, view, size, 3 * MIB // 2 if view.swapped and view.offset else size * (1 + bool(view.offset)))
+        Job(search, view, size, 2 * MIB if view.swapped and view.offset else size * (1 + bool(view.offset)))
         for view in misread_views(layout)
     ]
 
 
 def allowance(block: Block) -> int:
-    return len(block.fresh) // (1 if block.stop <= THOROUGH else 16)
+    return len(block.fresh) // (1 if block.stop <= THOROUGH else 32)

@@ -16,7 +16,7 @@ class Spectrum(SearchingDetector):
         layout, likely = self.layout, likely_views(self.layout)
         jobs = plan(partial(lines_and_lags, lane_lags=True), likely[:1], [4 * KIB, 32 * KIB])
         jobs += plan(lines_and_lags, likely[:1], [256 * KIB], again=LATE)
-        jobs += plan(lines_and_lags, other_views(layout, (1,)), [256 * KIB], wait=4)
+        jobs += plan(lines_and_lags, other_views(layout, (1,)), [256 * KIB], wait=8)
         jobs += plan(lines_and_lags, likely[-1:], [2 * MIB])
         jobs += plan(slow_lines, likely[:1], [8 * MIB])
         return jobs + plan(partial(lines_and_lags, lanes=False), [View(4), View(8)], [2 * MIB])

@@ -160,6 +160,13 @@ def test_echoes():
     assert echo._echoes(data, 0, 0, 1, -1, 0, slots)[:2] == (bets, hits)
 
 
+def test_thinned_echoes_keep_the_same_cues_with_and_without_the_vector_test():
+    data, slots = np.tile(noise(40_000, np.uint8), 2) & 0x7F, np.zeros(2 << echo.SLOT_BITS, np.int64)
+    # The masks pick the same bits of this data, but only a full one allows the vector test.
+    slow, fast = (echo._echoes(data, 0, 0, 4, mask, 7, slots.copy()) for mask in (2**63 - 1, -1))
+    assert slow == fast and 50 < fast[1] < 110 and fast[2] == 40_000
+
+
 def test_line_tracking():
     ones, angle, memory = np.bitwise_count(noise(300, np.uint8)), 0.9, 20.0
     surplus = 2.0 * ones - 8

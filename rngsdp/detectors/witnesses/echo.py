@@ -17,8 +17,19 @@ MOST_THINNING = 12
 """At the thinnest, one cue in 2^12 is kept."""
 EXHAUSTIVE = 16 << 20
 """Up to here, cues start at every byte; later, at every fourth."""
+PICK = np.uint32(0x9E3779B1)
 SCRAMBLE = np.uint64(0x9E3779B97F4A7C15)
 HALF = np.uint64(0xFFFFFFFF)
+GROUP = 64
+
+
+@kernel
+def _has_kept_cue(cues: NDArray[np.uint32], bound: np.uint32) -> bool:
+    """Vector instructions can tell that a group holds none far faster than a look at each."""
+    least = np.uint32(0xFFFFFFFF)
+    for i in range(len(cues)):
+        least = min(least, np.uint32(cues[i] * PICK))
+    return bool(least <= bound)
 
 
 @kernel
@@ -31,23 +42,27 @@ def _echoes(
     the bytes that it foretells, and no two bets overlap. So each hits with the same chance, whatever came before.
     """
     bets = hits = lag = votes = 0
-    free, kept, bound = first, np.uint64(mask), ~np.uint64(0) >> np.uint64(thinning)
-    for i in range((len(data) - 8 - first) // step + 1):
-        at = first + i * step
-        word = load64(data, at) & kept
-        scrambled = (word & HALF) * SCRAMBLE
-        if scrambled > bound:
+    free, kept, bound = first, np.uint64(mask), np.uint32(HALF >> np.uint64(thinning))
+    count = max((len(data) - 8 - first) // step + 1, 0)
+    cues = data[first : first + 4 * (count if step == 4 and mask == -1 else 0)].view(np.uint32)
+    for group in range(0, count, GROUP):
+        if len(cues) and not _has_kept_cue(cues[group : group + GROUP], bound):
             continue
-        slot = np.uint64(2) * (scrambled << np.uint64(MOST_THINNING) >> np.uint64(64 - SLOT_BITS))
-        known, distance = np.uint64(slots[slot]), origin + at + 1 - slots[slot + np.uint64(1)]
-        if (known ^ word) & HALF == 0 and 4 <= distance <= origin + at and at >= free:
-            bets, free = bets + 1, at + 4
-            if known == word:
-                hits += 1
-                lag = lag if votes else distance
-                votes += 1 if lag == distance else -1
-        if distance >= 4 or (known ^ word) & HALF:
-            slots[slot], slots[slot + np.uint64(1)] = np.int64(word), origin + at + 1
+        for i in range(group, min(group + GROUP, count)):
+            at = first + i * step
+            word = load64(data, at) & kept
+            if np.uint32(np.uint32(word) * PICK) > bound:
+                continue
+            slot = np.uint64(2) * ((word & HALF) * SCRAMBLE >> np.uint64(64 - SLOT_BITS))
+            known, distance = np.uint64(slots[slot]), origin + at + 1 - slots[slot + np.uint64(1)]
+            if (known ^ word) & HALF == 0 and 4 <= distance <= origin + at and at >= free:
+                bets, free = bets + 1, at + 4
+                if known == word:
+                    hits += 1
+                    lag = lag if votes else distance
+                    votes += 1 if lag == distance else -1
+            if distance >= 4 or (known ^ word) & HALF:
+                slots[slot], slots[slot + np.uint64(1)] = np.int64(word), origin + at + 1
     return bets, hits, lag
 
 
