@@ -30,10 +30,11 @@ def _same_flaw(first: Account, other: Account) -> bool:
 def _leader(flaw: list[Account]) -> Account:
     """Uneven words repeat and seem to obey recurrences, so unevenness speaks first if it explains half of the flaw."""
     most = max(account.rate for account in flaw)
-    uneven = [account for account in flaw if account.witness.is_marginal and account.rate >= most / 2 > 0]
-    if flaw[0].witness.is_marginal and flaw[0].witness.kind == "statistical":
-        return flaw[0]
-    return max(uneven, key=lambda account: account.rate, default=flaw[0])
+    for account in flaw:
+        explains = account is flaw[0] or account.rate >= most / 2 > 0
+        if explains and account.witness.is_marginal and account.witness.kind == "statistical":
+            return account
+    return flaw[0]
 
 
 def _finding(flaw: list[Account], allowed: bool, layout: Layout, shrink: int) -> Finding:
