@@ -31,13 +31,15 @@ class Workers:
         # Once glibc has freed a block this large, it recycles smaller ones and stops asking the kernel for new pages.
         np.empty(30 << 20, np.uint8)
         self.stack.enter_context(threadpool_limits(1))  # BLAS rounds differently on each thread count
-        self.pool = self.stack.enter_context(ThreadPoolExecutor(self.threads))
-        self.reader = self.stack.enter_context(ThreadPoolExecutor(1))
-        self.stack.callback(self.on_exit)
+        self.pool, self.reader = ThreadPoolExecutor(self.threads), ThreadPoolExecutor(1)
         return self
 
-    def __exit__(self, *_: object) -> None:
-        self.stack.close()
+    def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
+        with self.stack:
+            self.on_exit()
+            for executor in (self.reader, self.pool):
+                # Ctrl-C can strike while this thread holds a lock that another needs, so never wait after one.
+                executor.shutdown(wait=error is not KeyboardInterrupt, cancel_futures=True)
 
     def run(self, tasks: Sequence[Callable[[], None]]) -> None:
         """The calling thread works too, from the far end: put tasks that hold the GIL last, and kernels first."""

@@ -38,6 +38,8 @@ def main() -> None:
             stream.flush()
         except OSError:  # Python would try again on its way out, and exit with 120.
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    if INTERRUPTS.happened:  # A normal exit would wait for threads that the interrupt may have left stuck.
+        os._exit(code)
     gc.freeze()  # Spares the last collection its walk through numba.
     sys.exit(code)
 
