@@ -12,6 +12,7 @@ from rngsdp.auditing.evidence import Evidence, log10_p
 from rngsdp.auditing.findings import collect_findings
 from rngsdp.auditing.hints import plumbing_hints
 from rngsdp.auditing.intake import Intake
+from rngsdp.auditing.outcomes import INTERRUPTED
 from rngsdp.auditing.rows import Row, learning_rows, replaying_rows
 from rngsdp.auditing.settings import Settings
 from rngsdp.auditing.words import Words
@@ -68,7 +69,7 @@ class Run:
                 reason, sound = self._consume(workers, progress)
             intake.source.close()
         except KeyboardInterrupt:
-            reason, sound = "interrupted", False
+            reason, sound = INTERRUPTED, False
         except ProducerError as error:
             reason, sound = str(error), False
         return self._result(reason, sound, time.monotonic() - started)

@@ -5,6 +5,7 @@ import time
 import numpy as np
 from numpy.typing import NDArray
 
+from rngsdp.auditing.outcomes import INTERRUPTED
 from rngsdp.auditing.settings import DEFAULT_MAX_BYTES, Settings
 from rngsdp.errors import ProducerError
 from rngsdp.sources.base import Source
@@ -28,7 +29,7 @@ class Intake:
         try:
             self.pending = first[: self.fill(first)].tobytes()
         except KeyboardInterrupt:
-            self.ending, self.broken = "interrupted", True
+            self.ending, self.broken = INTERRUPTED, True
         self.count = 0
         self.head.clear()
 

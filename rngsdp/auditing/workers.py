@@ -5,7 +5,6 @@ import sys
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
 from typing import Self, TypeVar
 
 import numpy as np
@@ -25,17 +24,16 @@ class Workers:
     def __init__(self, threads: int | None, on_exit: Callable[[], None]) -> None:
         self.threads = threads or available_cores()
         self.on_exit = on_exit
-        self.stack = ExitStack()
 
     def __enter__(self) -> Self:
         # Once glibc has freed a block this large, it recycles smaller ones and stops asking the kernel for new pages.
         np.empty(30 << 20, np.uint8)
-        self.stack.enter_context(threadpool_limits(1))  # BLAS rounds differently on each thread count
+        self.blas_limit = threadpool_limits(1)  # BLAS rounds differently on each thread count
         self.pool, self.reader = ThreadPoolExecutor(self.threads), ThreadPoolExecutor(1)
         return self
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
-        with self.stack:
+        with self.blas_limit:
             self.on_exit()
             for executor in (self.reader, self.pool):
                 # Ctrl-C can strike while this thread holds a lock that another needs, so never wait after one.
