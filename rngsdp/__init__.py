@@ -7,25 +7,25 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from rngsdp.auditing.api import audit as audit
-    from rngsdp.auditing.api import audit_many as audit_many
-    from rngsdp.auditing.api import verify as verify
-    from rngsdp.auditing.outcomes import BatchResult as BatchResult
     from rngsdp.errors import RngsdpError as RngsdpError
     from rngsdp.reporting import render as render
     from rngsdp.reporting import save as save
     from rngsdp.reporting.json_report import load_report as load_report
     from rngsdp.result import AuditResult as AuditResult
+    from rngsdp.result import BatchResult as BatchResult
+    from rngsdp.running.api import audit as audit
+    from rngsdp.running.api import audit_many as audit_many
+    from rngsdp.running.api import verify as verify
 
 _HOMES = {
-    "audit": "auditing.api",
-    "audit_many": "auditing.api",
-    "verify": "auditing.api",
+    "audit": "running.api",
+    "audit_many": "running.api",
+    "verify": "running.api",
     "render": "reporting",
     "save": "reporting",
     "load_report": "reporting.json_report",
     "AuditResult": "result",
-    "BatchResult": "auditing.outcomes",
+    "BatchResult": "result",
     "RngsdpError": "errors",
 }
 __all__ = list(_HOMES)

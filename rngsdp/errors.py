@@ -1,5 +1,11 @@
 """The errors that users are meant to see. Each message is one line that names the cause."""
 
+from collections.abc import Iterable
+from contextvars import ContextVar
+
+ON_COMMAND_LINE = ContextVar("on_command_line", default=False)
+"""Whether messages name options as flags, or as Python keywords."""
+
 
 class RngsdpError(Exception):
     """Bad usage or unreadable input: exit code 2."""
@@ -7,3 +13,25 @@ class RngsdpError(Exception):
 
 class ProducerError(RngsdpError):
     """The producer died or stalled. An audit that has found nothing by then is inconclusive."""
+
+
+def flag(name: str) -> str:
+    """The command-line flag of a Python keyword."""
+    return "--detector" if name == "detectors" else "--" + name.replace("_", "-")
+
+
+def spelled(name: str, value: object = None) -> str:
+    """An option, with its value if given, as the user would type it: `--byte-order big` or `byte_order='big'`."""
+    if ON_COMMAND_LINE.get():
+        return flag(name) if value is None else f"{flag(name)} {value}"
+    return f"`{name}`" if value is None else f"{name}={value!r}"
+
+
+def unknown_name(what: str, name: str, known: Iterable[str], otherwise: str | None = None) -> RngsdpError:
+    """Suggests the nearest known name. If none is near it gives the advice `otherwise`, or lists them all."""
+    import difflib
+
+    names = list(known)
+    nearest = difflib.get_close_matches(name.lower(), names, n=1)
+    advice = f"did you mean {nearest[0]!r}?" if nearest else otherwise or f"choose from {', '.join(names)}"
+    return RngsdpError(f"unknown {what} {name!r}; {advice}")

@@ -2,12 +2,42 @@
 
 import math
 from dataclasses import dataclass, field
+from enum import StrEnum
 from typing import Any, Literal
-
-from rngsdp.sources.base import SourceInfo
 
 Verdict = Literal["pass", "fail", "inconclusive"]
 Kind = Literal["algebraic", "statistical"]
+
+
+class Ending(StrEnum):
+    """Why a run stopped. JSON reports store the values."""
+
+    PROVEN = "proven"
+    STREAM_ENDED = "stream_ended"
+    BYTE_LIMIT = "byte_limit"
+    TIME_LIMIT = "time_limit"
+    PRODUCER_FAILED = "producer_failed"
+    INTERRUPTED = "interrupted"
+
+
+@dataclass(frozen=True)
+class SourceInfo:
+    """What a source is and how it is read. Reports show all of it."""
+
+    name: str
+    reading: str
+    """How the input becomes words, such as "decimal integers from 1 to 6, dithered to 8-bit words"."""
+    word: int | None = None
+    """Bits in a word (8, 16, 32 or 64), or None for raw bytes of unknown width."""
+    bits: int | None = None
+    """How many low bits of each word count, or None for all."""
+    seed: int | None = None
+    finite: bool = False
+    """A file or an array, which is read whole unless the user sets a limit."""
+    size: int | None = None
+    """Bytes of words that it will deliver, where that is known."""
+    arguments: tuple[str, ...] = ()
+    """Command-line arguments that open the same stream again; empty if there are none."""
 
 
 @dataclass(frozen=True)
@@ -53,6 +83,8 @@ class DetectorRow:
     bytes_seen: int
     log10_p: float
     """Anytime-valid, for this detector's witnesses together."""
+    work: int | None = None
+    """What its learners spent, in counted units of about a microsecond. None in a report that did not record it."""
 
     @property
     def rejection_rate(self) -> float | None:
@@ -84,11 +116,62 @@ class AuditResult:
     """The strongest receptive fields of the `sdp` detector, if it proved a flaw."""
     trace: tuple[tuple[int, float], ...] = field(default=(), repr=False)
     """Bytes read and log10 of the total wealth, after each block. The audit fails at -log10(false_alarm)."""
+    effort: float | None = None
+    """The setting that the learners ran with. None for a replay, and in a report that did not record it."""
+    ending: Ending | None = None
+    """`reason`, for programs. None in a report that did not record it."""
     seconds: float = field(default=0.0, compare=False)
 
     def __bool__(self) -> bool:
         """So that `assert rngsdp.audit(x)` gates on the verdict, instead of passing whatever happens."""
         return self.verdict == "pass"
+
+
+INTERRUPTED = "interrupted"
+"""The reason of an audit that Ctrl-C stopped, and the error of a row that it kept from finishing."""
+
+
+@dataclass(frozen=True)
+class Verification(AuditResult):
+    """The result of replaying saved witnesses. A pass says that their flaw is gone, and nothing of other flaws."""
+
+
+@dataclass(frozen=True)
+class BatchRow:
+    name: str
+    result: AuditResult | None = None
+    error: str | None = None
+    """Why there is no result."""
+
+    @property
+    def verdict(self) -> str:
+        return "error" if self.result is None else self.result.verdict
+
+
+@dataclass(frozen=True)
+class BatchResult:
+    rows: tuple[BatchRow, ...]
+    false_alarm: float
+    """Bounds the chance that any row fails if all are random. Each row gets an equal share."""
+
+    @property
+    def verdict(self) -> Verdict:
+        verdicts = {row.verdict for row in self.rows}
+        return "fail" if "fail" in verdicts else "pass" if verdicts == {"pass"} else "inconclusive"
+
+    def __bool__(self) -> bool:
+        return self.verdict == "pass"
+
+
+Outcome = AuditResult | BatchResult
+
+
+def rows_of(outcome: Outcome) -> tuple[BatchRow, ...]:
+    return outcome.rows if isinstance(outcome, BatchResult) else (BatchRow(outcome.source.name, outcome),)
+
+
+def was_interrupted(result: AuditResult | None) -> bool:
+    return result is not None and result.reason == INTERRUPTED
 
 
 def wilson_interval(hits: int, trials: int, z: float = 1.959964) -> tuple[float, float]:

@@ -30,10 +30,10 @@ def assert_random(source: Any = None, /, **options: Any) -> "AuditResult":
     import tempfile
     from dataclasses import replace
 
-    from rngsdp.auditing.api import split_options, uninterrupted
-    from rngsdp.auditing.engine import run_audit
-    from rngsdp.auditing.recording import Recording
-    from rngsdp.reporting.replay import explain_failure
+    from rngsdp.running.api import split_options, uninterrupted
+    from rngsdp.running.engine import run_audit
+    from rngsdp.running.recording import Recording
+    from rngsdp.running.replay import explain_failure
     from rngsdp.sources.opening import open_source
     from rngsdp.sources.spec import SourceSpec
 

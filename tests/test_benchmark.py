@@ -7,8 +7,8 @@ import pytest
 
 import rngsdp
 from rngsdp import cli
-from rngsdp.benchmark import detection, interfaces, stopwatch, suite
 from rngsdp.errors import RngsdpError
+from rngsdp.measuring.benchmark import detection, interfaces, stopwatch, suite
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the benchmark pins processes to cores")
 

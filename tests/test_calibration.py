@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from rngsdp import cli
-from rngsdp.calibration import checks, soundness, specimens, suite
-from rngsdp.calibration.streams import add_bias, add_correlation, noise
 from rngsdp.detectors.lenses.lens import Lens
 from rngsdp.detectors.lenses.mixes import Sum
 from rngsdp.detectors.lenses.readouts import Field
 from rngsdp.detectors.lenses.views import View
 from rngsdp.detectors.saved import WITNESS_TYPES
+from rngsdp.measuring.calibration import checks, soundness, specimens, suite
+from rngsdp.measuring.calibration.streams import add_bias, add_correlation, noise
 
 
 def test_sound_streams_keep_the_bound_and_the_rates():

@@ -13,7 +13,7 @@ from typing import Annotated
 from rngsdp.cli.commands import COMMANDS
 from rngsdp.cli.interrupts import INTERRUPTS
 from rngsdp.cli.streams import ERROR, INCONCLUSIVE, say
-from rngsdp.errors import RngsdpError
+from rngsdp.errors import ON_COMMAND_LINE, RngsdpError
 
 HELP = """Learns what is wrong with a random number generator, then proves it on fresh output.
 
@@ -46,6 +46,7 @@ def main() -> None:
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command line and return its exit code."""
+    spelling = ON_COMMAND_LINE.set(True)
     try:
         return _dispatch(list(arguments))
     except BaseException as error:  # Python's own exit code for a crash, 1, would read as a verdict.
@@ -56,6 +57,8 @@ def run(arguments: Sequence[str]) -> int:
             sys.excepthook(type(error), error, error.__traceback__)
         say(_describe(error))
         return ERROR
+    finally:
+        ON_COMMAND_LINE.reset(spelling)
 
 
 def _describe(error: BaseException) -> str:

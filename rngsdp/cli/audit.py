@@ -7,15 +7,15 @@ from typing import Annotated, Any
 
 import typer
 
-from rngsdp.auditing.batch import plan, run_batch
-from rngsdp.auditing.outcomes import Outcome
-from rngsdp.auditing.settings import Settings
 from rngsdp.cli.options import one_source, option, settings_options, source_options, with_options
 from rngsdp.cli.outputs import Outputs, output_options
 from rngsdp.cli.progress import progress_bar
 from rngsdp.cli.streams import announce_compiling, say_compiling
 from rngsdp.compiling import skip_blas_probe
 from rngsdp.errors import RngsdpError
+from rngsdp.result import Outcome
+from rngsdp.running.batch import plan, run_batch
+from rngsdp.running.settings import Settings
 from rngsdp.sources.spec import SourceSpec
 
 
@@ -61,7 +61,7 @@ def _audit_one(spec: SourceSpec, settings: Settings) -> Outcome:
 
     with progress_bar("auditing") as progress:
         source = open_source(spec)
-        from rngsdp.auditing.engine import run_audit
+        from rngsdp.running.engine import run_audit
 
         announce_compiling()
         skip_blas_probe()

@@ -24,7 +24,7 @@ def benchmark(
     """Measure speed and bytes to detection, beside PractRand if its RNG_test is on the PATH. Needs an idle machine."""
     if sys.platform != "linux":
         raise RngsdpError("the benchmark pins processes to cores, which it can do only on Linux")
-    from rngsdp.benchmark import stopwatch, suite
+    from rngsdp.measuring.benchmark import stopwatch, suite
 
     folder, effort, peer = prepare_folder(out), suite.QUICK if quick else suite.FULL, stopwatch.find_practrand()
     version = "no PractRand"

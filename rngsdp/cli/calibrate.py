@@ -16,7 +16,7 @@ def calibrate(
     seed: Annotated[int, typer.Option(metavar="N", min=0, help="Seed of all the streams.")] = 0,
 ) -> int:
     """Audit sound streams to check the false-alarm bound and the rejection rates. Exits with 1 if one is broken."""
-    from rngsdp.calibration import suite
+    from rngsdp.measuring.calibration import suite
 
     folder = prepare_folder(out)
     with progress_bar() as step:

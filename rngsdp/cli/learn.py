@@ -35,8 +35,8 @@ def learn(
     folder = prepare_folder(figures) if figures else None
 
     from rngsdp import papers
-    from rngsdp.populations.opening import open_population
-    from rngsdp.sdp.training import DEFAULT_Q
+    from rngsdp.papers.populations.opening import open_population
+    from rngsdp.papers.procedure.training import DEFAULT_Q
 
     announce_compiling()
     earlier = papers.load_model(residual_of) if residual_of else None

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from rngsdp.auditing.config import unknown_name
 from rngsdp.detectors import DETECTORS
+from rngsdp.errors import unknown_name
 from rngsdp.sources.catalogue import GENERATORS
 from rngsdp.sources.formats import FORMATS
 from rngsdp.sources.spec import STREAM_MODES

@@ -15,9 +15,9 @@ from typing import Annotated, Any
 
 import typer
 
-from rngsdp.auditing.config import make_settings
-from rngsdp.auditing.settings import Settings
 from rngsdp.errors import RngsdpError
+from rngsdp.running.config import make_settings
+from rngsdp.running.settings import Settings
 from rngsdp.sources.spec import SourceSpec
 
 

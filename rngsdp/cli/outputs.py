@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from rngsdp.auditing.outcomes import INTERRUPTED, Outcome, rows_of
 from rngsdp.cli.options import declare, option
 from rngsdp.cli.streams import ERROR, FAIL, INCONCLUSIVE, PASS, say
 from rngsdp.errors import RngsdpError
 from rngsdp.files import check_writable, write_whole
 from rngsdp.reporting import REPORTS, try_render, wording
+from rngsdp.result import INTERRUPTED, Outcome, rows_of
 
 INPUT_SUFFIXES = (".csv", ".txt")
 """Captures have these too, so they do not show that a file is a report."""

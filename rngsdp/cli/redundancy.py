@@ -24,7 +24,7 @@ def redundancy(
 ) -> None:
     """Measure how much redundancy layers of ICA remove from images, against radial Gaussianization and one ICA."""
     from rngsdp import papers
-    from rngsdp.populations.opening import open_images
+    from rngsdp.papers.populations.opening import open_images
     from rngsdp.reporting.figures import redundancy_figures, save_figures
 
     announce_compiling()

@@ -21,8 +21,8 @@ def reproduce(
 ) -> None:
     """Run every experiment of both papers, and print their figures beside the measured ones."""
     from rngsdp.papers import chubb, hosseini, page
+    from rngsdp.papers.populations.photographs import Photographs
     from rngsdp.papers.rows import Row
-    from rngsdp.populations.photographs import Photographs
     from rngsdp.reporting.figures import redundancy_figures
     from rngsdp.reporting.figures_reproduced import chubb_figures
 

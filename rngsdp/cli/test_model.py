@@ -37,7 +37,7 @@ def apply_model(
     folder = prepare_folder(figures) if figures else None
 
     from rngsdp import papers
-    from rngsdp.populations.opening import open_population
+    from rngsdp.papers.populations.opening import open_population
 
     announce_compiling()
     model = papers.load_model(path)

@@ -4,12 +4,12 @@ from typing import Annotated, Any
 
 import typer
 
-from rngsdp.auditing import witness_file
-from rngsdp.auditing.config import make_settings
 from rngsdp.cli.options import limit_options, one_source, source_options, with_options
 from rngsdp.cli.outputs import Outputs, output_options
 from rngsdp.cli.progress import progress_bar
 from rngsdp.cli.streams import announce_compiling
+from rngsdp.reporting import witness_file
+from rngsdp.running.config import make_settings
 
 
 @with_options(source=source_options, limits=limit_options, outputs=output_options)
@@ -38,7 +38,7 @@ def verify(
 
     with progress_bar("verifying") as progress:
         opened = open_source(spec)
-        from rngsdp.auditing.verification import run_verification
+        from rngsdp.running.verification import run_verification
 
         announce_compiling()
         result = run_verification(saved, opened, settings, progress)

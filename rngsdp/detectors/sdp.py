@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from rngsdp.detectors.base import Detector, Witness
 from rngsdp.detectors.block import Block, Layout
 from rngsdp.detectors.lenses.wording import bit_names
-from rngsdp.populations.bitgrid import BitGrid
 from rngsdp.result import Picture
 from rngsdp.sdp.bases import leading_eigenfields, orthonormalised, orthonormality_error
+from rngsdp.sdp.bitgrid import BitGrid
 from rngsdp.sdp.replacement import replace_bits
 from rngsdp.sdp.rotation import refine
 from rngsdp.sdp.templates import MASSES, Templates, null_ratios

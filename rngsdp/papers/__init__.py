@@ -1,15 +1,15 @@
 """Both papers from Python: populations, the structure detection procedure, and redundancy reduction."""
 
-from rngsdp.populations.arrays import ImageArray
-from rngsdp.populations.base import Population, Shuffled
-from rngsdp.populations.bits import BitImages
-from rngsdp.populations.photographs import Photographs
-from rngsdp.populations.walsh import WalshMixtures
-from rngsdp.redundancy.reduction import Redundancy, measure_redundancy
-from rngsdp.sdp.assessment import Assessment, assess
-from rngsdp.sdp.model import Model
-from rngsdp.sdp.modelfile import load_model, save_model
-from rngsdp.sdp.training import learn
+from rngsdp.papers.populations.arrays import ImageArray
+from rngsdp.papers.populations.base import Population, Shuffled
+from rngsdp.papers.populations.bits import BitImages
+from rngsdp.papers.populations.photographs import Photographs
+from rngsdp.papers.populations.walsh import WalshMixtures
+from rngsdp.papers.procedure.assessment import Assessment, assess
+from rngsdp.papers.procedure.model import Model
+from rngsdp.papers.procedure.modelfile import load_model, save_model
+from rngsdp.papers.procedure.training import learn
+from rngsdp.papers.redundancy.reduction import Redundancy, measure_redundancy
 
 __all__ = [
     "Assessment",

@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from rngsdp.papers.populations.base import Population, Progress, Shuffled
+from rngsdp.papers.populations.bits import BitImages
+from rngsdp.papers.populations.photographs import Photographs
+from rngsdp.papers.populations.walsh import WalshMixtures
+from rngsdp.papers.procedure.assessment import Assessment, Rate, assess
+from rngsdp.papers.procedure.model import Model
+from rngsdp.papers.procedure.training import learn
 from rngsdp.papers.rows import Row
-from rngsdp.populations.base import Population, Progress, Shuffled
-from rngsdp.populations.bits import BitImages
-from rngsdp.populations.photographs import Photographs
-from rngsdp.populations.walsh import WalshMixtures
-from rngsdp.sdp.assessment import Assessment, Rate, assess
-from rngsdp.sdp.model import Model
-from rngsdp.sdp.training import learn
 from rngsdp.sources.opening import open_source
 from rngsdp.sources.spec import SourceSpec
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from itertools import zip_longest
 from pathlib import Path
 
+from rngsdp.papers.populations.base import Progress
+from rngsdp.papers.populations.photographs import Photographs
+from rngsdp.papers.redundancy.reduction import PATCHES, Redundancy, measure_redundancy
 from rngsdp.papers.rows import Row
-from rngsdp.populations.base import Progress
-from rngsdp.populations.photographs import Photographs
-from rngsdp.redundancy.reduction import PATCHES, Redundancy, measure_redundancy
 
 POSTER_LAYERS = (0.162, 0.081, 0.034, 0.021, 0.013, 0.009, 0.006, 0.004, 0.003, 0.002)
 POSTER_RADIAL = (0.342, 0.073)

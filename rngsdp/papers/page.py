@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from rngsdp.pages import Section, render_page
-from rngsdp.populations.imagefiles import VAN_HATEREN, find_photographs
+from rngsdp.papers.populations.imagefiles import VAN_HATEREN, find_photographs
 
 VAN_HATEREN_CREDIT = (
     "The photographs are by van Hateren and van der Schaaf (1998), Proc. Biol. Sci. 265:359-366,"

@@ -4,10 +4,9 @@ import pkgutil
 from pathlib import Path
 from typing import NamedTuple
 
-from rngsdp.auditing.config import unknown_name
-from rngsdp.auditing.outcomes import Outcome
-from rngsdp.errors import RngsdpError
+from rngsdp.errors import RngsdpError, unknown_name
 from rngsdp.files import write_whole
+from rngsdp.result import Outcome
 
 
 class Report(NamedTuple):
@@ -28,7 +27,7 @@ REPORTS = {
     "text": Report("rngsdp.reporting.terminal:render", "the terminal report as plain text", ".txt", "rngsdp "),
     "svg": Report("rngsdp.reporting.svg:render", "a picture of the terminal report", ".svg", "<svg"),
     "witness": Report(
-        "rngsdp.auditing.witness_file:render",
+        "rngsdp.reporting.witness_file:render",
         "the witnesses of a failure, for `verify`",
         ".witness",
         '{"rngsdp_witness"',

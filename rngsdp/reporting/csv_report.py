@@ -3,8 +3,8 @@
 import csv
 import io
 
-from rngsdp.auditing.outcomes import BatchRow, Outcome, rows_of
 from rngsdp.reporting import wording
+from rngsdp.result import BatchRow, Outcome, rows_of
 
 COLUMNS = "name,verdict,seed,reading,bytes_read,log10_p,false_alarm,detected_at,sha256,note"
 

@@ -12,9 +12,9 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from rngsdp.files import write_whole
-from rngsdp.redundancy.reduction import Redundancy
-from rngsdp.sdp.activity import Activity
-from rngsdp.sdp.model import Model
+from rngsdp.papers.procedure.activity import Activity
+from rngsdp.papers.procedure.model import Model
+from rngsdp.papers.redundancy.reduction import Redundancy
 from rngsdp.sdp.templates import UNIFORM_CENTRES, Templates, legendre_template, null_ratios
 
 DPI = 100

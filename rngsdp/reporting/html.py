@@ -2,9 +2,8 @@
 
 import jinja2
 
-from rngsdp.auditing.outcomes import BatchResult, Outcome, rows_of
 from rngsdp.reporting import charts, wording
-from rngsdp.result import Picture
+from rngsdp.result import BatchResult, Outcome, Picture, rows_of
 
 MOST_DETAILED = 8
 """Rows of a batch that get charts, failures first."""

@@ -7,9 +7,8 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from rngsdp.auditing.outcomes import BatchResult, BatchRow, Outcome, Verification
-from rngsdp.auditing.stored import read_versioned, rebuild
-from rngsdp.result import AuditResult
+from rngsdp.reporting.stored import read_versioned, rebuild
+from rngsdp.result import AuditResult, BatchResult, BatchRow, Outcome, Verification
 
 SCHEMA = 1
 

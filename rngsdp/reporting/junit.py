@@ -2,8 +2,8 @@
 
 from xml.etree import ElementTree
 
-from rngsdp.auditing.outcomes import BatchRow, Outcome, rows_of
 from rngsdp.reporting import terminal, wording
+from rngsdp.result import BatchRow, Outcome, rows_of
 
 
 def render(outcome: Outcome) -> str:

@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from rngsdp.auditing.outcomes import BatchResult, Outcome
 from rngsdp.reporting import wording
-from rngsdp.result import AuditResult
+from rngsdp.result import AuditResult, BatchResult, Outcome
 
 
 def render(outcome: Outcome) -> str:

@@ -7,8 +7,8 @@ from rich.console import CONSOLE_SVG_FORMAT, Console
 from rich.terminal_theme import MONOKAI
 from rich.text import Text
 
-from rngsdp.auditing.outcomes import Outcome
 from rngsdp.reporting import terminal
+from rngsdp.result import Outcome
 
 LOCAL_FONTS = re.sub(r"@font-face \{\{.*?\}\}", "", CONSOLE_SVG_FORMAT, flags=re.DOTALL)
 """rich's template, without the font that it would fetch from the web."""

@@ -9,9 +9,8 @@ from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
-from rngsdp.auditing.outcomes import BatchResult, Outcome
 from rngsdp.reporting import heatmap, wording
-from rngsdp.result import AuditResult, Picture
+from rngsdp.result import AuditResult, BatchResult, Outcome, Picture
 
 COLOURS = {"pass": "green", "fail": "red", "inconclusive": "yellow", "error": "magenta"}
 MOST_FIELDS = 3

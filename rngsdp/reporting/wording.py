@@ -4,8 +4,7 @@ import math
 import shlex
 from collections import Counter, defaultdict
 
-from rngsdp.auditing.outcomes import BatchResult, BatchRow, Outcome, Verification
-from rngsdp.result import AuditResult, DetectorRow, Finding
+from rngsdp.result import AuditResult, BatchResult, BatchRow, DetectorRow, Finding, Outcome, Verification
 from rngsdp.units import format_size
 
 DETECTOR_HEADINGS = ("detector", "bytes seen", "images", "rejected", "95% interval", "alpha", "p")

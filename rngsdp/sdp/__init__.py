@@ -1,1 +1,1 @@
-"""The structure detection procedure of Chubb, Lu and Sperling (1997). Equation numbers are theirs."""
+"""The kernels of the structure detection procedure that audits and the papers share."""

@@ -1,28 +1,9 @@
 """The one interface between an audit and whatever it reads."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 from typing import Self
 
-
-@dataclass(frozen=True)
-class SourceInfo:
-    """What a source is and how it is read. Reports show all of it."""
-
-    name: str
-    reading: str
-    """How the input becomes words, such as "decimal integers from 1 to 6, dithered to 8-bit words"."""
-    word: int | None = None
-    """Bits in a word (8, 16, 32 or 64), or None for raw bytes of unknown width."""
-    bits: int | None = None
-    """How many low bits of each word count, or None for all."""
-    seed: int | None = None
-    finite: bool = False
-    """A file or an array, which is read whole unless the user sets a limit."""
-    size: int | None = None
-    """Bytes of words that it will deliver, where that is known."""
-    arguments: tuple[str, ...] = ()
-    """Command-line arguments that open the same stream again; empty if there are none."""
+from rngsdp.result import SourceInfo
 
 
 class Source(ABC):

@@ -17,7 +17,8 @@ from typing import Any
 import numpy as np
 
 from rngsdp.errors import RngsdpError
-from rngsdp.sources.base import Source, SourceInfo
+from rngsdp.result import SourceInfo
+from rngsdp.sources.base import Source
 from rngsdp.sources.bytestream import CHUNK, ByteStream, from_chunks, from_file, open_path
 from rngsdp.sources.catalogue import find_generator
 from rngsdp.sources.commands import read_command

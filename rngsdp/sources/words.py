@@ -5,7 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from rngsdp.errors import ProducerError, RngsdpError
-from rngsdp.sources.base import Source, SourceInfo
+from rngsdp.result import SourceInfo
+from rngsdp.sources.base import Source
 from rngsdp.sources.bytestream import ReadInto, Waiting
 
 

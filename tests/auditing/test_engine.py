@@ -7,16 +7,17 @@ from detectors import planted
 from detectors.planted import noise
 
 import rngsdp
-from rngsdp.auditing.blocks import LARGEST, block_size
-from rngsdp.auditing.engine import run_audit
-from rngsdp.auditing.intake import Intake
-from rngsdp.auditing.settings import Settings
-from rngsdp.auditing.words import Words
 from rngsdp.detectors import DETECTORS, Entry
 from rngsdp.detectors.base import Detector
 from rngsdp.detectors.block import Layout
 from rngsdp.errors import ProducerError
-from rngsdp.sources.base import Source, SourceInfo
+from rngsdp.result import SourceInfo
+from rngsdp.running.blocks import LARGEST, block_size
+from rngsdp.running.engine import run_audit
+from rngsdp.running.intake import Intake
+from rngsdp.running.packing import Words
+from rngsdp.running.settings import Settings
+from rngsdp.sources.base import Source
 
 MIB = 1 << 20
 

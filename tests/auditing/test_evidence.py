@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from rngsdp.auditing.evidence import Evidence, Purse, instalment
+from rngsdp.proof.evidence import Evidence, Purse, instalment
 
 
 def gambler(key, score, kind="statistical"):

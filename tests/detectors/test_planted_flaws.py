@@ -7,8 +7,8 @@ from detectors import planted
 from detectors.planted import noise, sometimes
 
 import rngsdp
-from rngsdp.auditing.engine import run_witnesses
-from rngsdp.auditing.settings import Settings
+from rngsdp.running.engine import run_witnesses
+from rngsdp.running.settings import Settings
 from rngsdp.sources.opening import open_source
 from rngsdp.sources.spec import SourceSpec
 

@@ -57,7 +57,7 @@ def test_a_mistake_gets_one_line_and_code_2(run, line, cause):
 
 
 def test_a_crash_is_never_a_verdict(run, monkeypatch):
-    monkeypatch.setattr("rngsdp.auditing.engine.run_audit", lambda *_: 1 / 0)
+    monkeypatch.setattr("rngsdp.running.engine.run_audit", lambda *_: 1 / 0)
     ran = run("audit good.bin")
     assert (ran.code, ran.err.count("\n")) == (2, 1)
     assert "internal error: ZeroDivisionError" in ran.err

@@ -66,7 +66,7 @@ def test_the_installed_plugin_is_light_and_reads_the_project_of_the_tests(folder
 import random, sys
 
 def test_unrelated():
-    assert not {"numpy", "numba", "typer", "rngsdp.auditing"} & set(sys.modules)
+    assert not {"numpy", "numba", "typer", "rngsdp.running"} & set(sys.modules)
 
 def test_sound(assert_random):
     result = assert_random(random.Random(1))

@@ -13,8 +13,8 @@ from markdown_it import MarkdownIt
 from rich.console import Console
 
 import rngsdp
-from rngsdp.auditing.outcomes import BatchResult, BatchRow
 from rngsdp.reporting import terminal, wording
+from rngsdp.result import BatchResult, BatchRow
 
 HERE = Path(__file__).parent
 SCHEMA = json.loads((HERE.parents[1] / "docs" / "report.schema.json").read_text())

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-from rngsdp.auditing.config import make_settings
-from rngsdp.auditing.settings import Settings
 from rngsdp.errors import RngsdpError
 from rngsdp.files import check_writable, write_whole
+from rngsdp.running.config import make_settings
+from rngsdp.running.settings import Settings
 from rngsdp.units import format_size, parse_duration, parse_size
 
 

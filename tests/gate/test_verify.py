@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 import rngsdp
-from rngsdp.auditing.verification import bytes_needed
-from rngsdp.auditing.witness_file import SavedFinding, Witnesses
+from rngsdp.reporting.witness_file import SavedFinding, Witnesses
+from rngsdp.running.verification import bytes_needed
 
 STORED = Path(__file__).parent / "stored" / "xorshift32-1.witness"
 

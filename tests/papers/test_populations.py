@@ -8,7 +8,7 @@ from PIL import Image
 
 from rngsdp.errors import RngsdpError
 from rngsdp.papers import BitImages, ImageArray, Photographs, WalshMixtures
-from rngsdp.populations.imagefiles import find_photographs, read_grey
+from rngsdp.papers.populations.imagefiles import find_photographs, read_grey
 from rngsdp.sources.opening import open_source
 from rngsdp.sources.spec import SourceSpec
 

@@ -7,8 +7,8 @@ from sklearn.decomposition import FastICA
 
 from rngsdp.errors import RngsdpError
 from rngsdp.papers import ImageArray, measure_redundancy
-from rngsdp.redundancy.gaussianization import Marginal, Radial, normal_log_likelihood
-from rngsdp.redundancy.linear import Linear, fastica_step
+from rngsdp.papers.redundancy.gaussianization import Marginal, Radial, normal_log_likelihood
+from rngsdp.papers.redundancy.linear import Linear, fastica_step
 
 SAMPLES = 60_000
 

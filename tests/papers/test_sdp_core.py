@@ -8,12 +8,12 @@ import pytest
 from numpy.polynomial import legendre
 from scipy import special, stats
 
+from rngsdp.papers.procedure.chisquare import ChiSquare
+from rngsdp.papers.procedure.rules import biconvergent_rule, kurtosis_rule
 from rngsdp.sdp.bases import leading_eigenfields, orthonormalised, orthonormality_error, random_basis
-from rngsdp.sdp.chisquare import ChiSquare
 from rngsdp.sdp.nulls import scatter_null, sum_null
 from rngsdp.sdp.replacement import replace, replace_bits, residual
 from rngsdp.sdp.rotation import BLOCK, refine, rotate
-from rngsdp.sdp.rules import biconvergent_rule, kurtosis_rule
 from rngsdp.sdp.templates import MASSES, Templates
 
 IMAGES = 2 * BLOCK + 7

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from rngsdp.auditing.engine import run_audit
-from rngsdp.auditing.settings import Settings
 from rngsdp.detectors.block import Block, Layout
 from rngsdp.detectors.sdp import Sdp, SdpWitness
+from rngsdp.running.engine import run_audit
+from rngsdp.running.settings import Settings
 from rngsdp.sources.opening import open_source
 from rngsdp.sources.spec import SourceSpec
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sources.reading import read
 
-from rngsdp.auditing.hints import plumbing_hints
+from rngsdp.explaining.hints import plumbing_hints
 from rngsdp.sources.catalogue import GENERATORS
 
 VALUES = np.random.default_rng(1).integers(0, 2**32, 8192, np.uint32)

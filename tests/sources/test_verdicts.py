@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from sources.reading import lines
 
-from rngsdp.auditing.engine import run_audit
-from rngsdp.auditing.settings import Settings
+from rngsdp.running.engine import run_audit
+from rngsdp.running.settings import Settings
 from rngsdp.sources.catalogue import GENERATORS
 from rngsdp.sources.opening import open_source
 from rngsdp.sources.spec import SourceSpec

@@ -1,1 +1,0 @@
-"""The audit: blocks are scored, evidence is kept, detectors learn. (`rngsdp.audit` is the function.)"""

@@ -1,0 +1,1 @@
+"""Turns proven witnesses into findings, sentences and pictures. Nothing here can change the false-alarm bound."""

@@ -1,0 +1,1 @@
+"""Calibration and benchmarks: the figures under reports/."""

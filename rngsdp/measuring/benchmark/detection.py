@@ -1,0 +1,40 @@
+"""Bytes to the first FAIL on each built-in generator."""
+
+import math
+import re
+from typing import NamedTuple
+
+from rngsdp.measuring.benchmark.stopwatch import RNGSDP, timed
+from rngsdp.running.engine import run_audit
+from rngsdp.running.settings import Settings
+from rngsdp.sources.catalogue import GENERATORS
+from rngsdp.sources.opening import open_source
+from rngsdp.sources.spec import SourceSpec
+
+
+class Detection(NamedTuple):
+    """Log2 bytes, rounded up and from 1 KiB, as PractRand reports them. None is a pass."""
+
+    generator: str
+    ours: int | None
+    detector: str
+    theirs: int | None
+
+
+def first_failure(output: str) -> int | None:
+    """Reads the length at which PractRand's output first says FAIL."""
+    before, failed, _ = output.partition("FAIL")
+    return int(re.findall(r"\(2\^(\d+) bytes\)", before)[-1]) if failed else None
+
+
+def detect(generator: str, peer: str | None, limit: int) -> Detection:
+    findings = run_audit(open_source(SourceSpec(gen=generator)), Settings(max_bytes=limit)).findings
+    ours, detector, theirs = None, "", None
+    if findings:  # The first is the lasting flaw, where a seeding artefact shows sooner.
+        ours, detector = max(10, math.ceil(math.log2(findings[0].detected_at))), findings[0].detector
+    if peer:
+        entry = GENERATORS[generator]
+        packed = entry.bits < entry.word
+        command = [peer, "stdin" if packed else f"stdin{entry.word}", "-tlmin", "1KB", "-tlmax", f"{limit >> 20}MB"]
+        theirs = first_failure(timed(command, [*RNGSDP, "emit", "--gen", generator, *["--pack"] * packed]).output)
+    return Detection(generator, ours, detector, theirs)

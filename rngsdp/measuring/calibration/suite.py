@@ -1,0 +1,79 @@
+"""The whole calibration, spread over processes, as the sections of its report."""
+
+import multiprocessing
+import signal
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, NamedTuple
+
+from rngsdp.measuring.calibration import checks, power, soundness, specimens
+from rngsdp.pages import Section
+from rngsdp.running.workers import available_cores
+from rngsdp.units import format_size
+
+Step = Callable[[str], Callable[[int, int], None]]
+
+
+class Effort(NamedTuple):
+    audits: int
+    runs: int
+    lengths: tuple[int, ...]
+    trials: int
+
+
+FULL = Effort(2400, 20_000, (1 << 20, 16 << 20, 256 << 20), 20)
+QUICK = Effort(44, 1000, (1 << 20,), 10)
+
+
+def _call(task: tuple[Any, ...]) -> Any:
+    return task[0](*task[1:])
+
+
+def _spread(tasks: Sequence[tuple[Any, ...]], progress: Callable[[int, int], None]) -> list[Any]:
+    """Ctrl-C is the parent's to handle; leaving the pool ends its workers."""
+    results = []
+    context = multiprocessing.get_context("spawn")
+    with context.Pool(available_cores(), signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
+        for result in pool.imap(_call, tasks):
+            results.append(result)
+            progress(len(results), len(tasks))
+    return results
+
+
+def calibrate(effort: Effort, seed: int, step: Step) -> Iterator[tuple[Section, bool]]:
+    """Each section, and whether its promises hold."""
+
+    def checked(title: str, note: str, found: list[checks.Check]) -> tuple[Section, bool]:
+        return Section(title, note, checks.HEADER, checks.table(found)), not checks.broken(found)
+
+    outcomes = _spread([(soundness.audit_sound_stream, seed, index) for index in range(effort.audits)], step("audits"))
+    lengths = f"{format_size(min(soundness.LENGTHS))} to {format_size(max(soundness.LENGTHS))}"
+    yield checked(
+        "False alarms",
+        f"Audits of sound streams of {len(soundness.WIDTHS)} word widths and of {lengths}, with every"
+        f" {soundness.LONG_EVERY}st of {format_size(soundness.LONG)}. An event is a FAIL at that `--false-alarm`.",
+        soundness.failure_checks(outcomes),
+    )
+    yield checked(
+        "Rejection rates",
+        "The bit-images of the same audits. An event is a rejection at that `--alpha`.",
+        soundness.rate_checks(outcomes),
+    )
+    alone = _spread(
+        [(specimens.witness_checks, name, seed, effort.runs) for name in specimens.SPECIMENS], step("witnesses")
+    )
+    yield checked(
+        "Each kind of witness alone",
+        f"One witness with stake 1 bets on {specimens.BLOCKS} blocks of a sound stream. An event is its wealth"
+        " reaching 1 / nominal.",
+        [check for pair in alone for check in pair],
+    )
+    tasks = [(power.smallest_caught, f, length, seed, effort.trials) for length in effort.lengths for f in power.FLAWS]
+    rows = [
+        (reach.flaw, format_size(reach.length), f"{reach.size:.2g}", f"{reach.caught} of {reach.trials}")
+        for reach in _spread(tasks, step("power"))
+    ]
+    note = (
+        "The smallest flaw that default settings catch 9 times in 10, in steps of one standard error. Bias is"
+        " P(1) - 1/2 in every bit; correlation is between each bit and the next."
+    )
+    yield Section("What a pass is worth", note, ("flaw", "length", "size", "caught"), rows), True

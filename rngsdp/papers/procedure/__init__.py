@@ -1,0 +1,1 @@
+"""The structure detection procedure as its paper gives it: training, models and tests on images."""

@@ -1,0 +1,1 @@
+"""All that the false-alarm bound rests on, once the words are uniform."""

@@ -1,0 +1,86 @@
+"""Many audits under one false-alarm bound."""
+
+import itertools
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
+from contextlib import closing, suppress
+from dataclasses import replace
+from typing import Any
+
+from rngsdp.errors import RngsdpError
+from rngsdp.result import INTERRUPTED, BatchResult, BatchRow, was_interrupted
+from rngsdp.running.jobs import Job, run_job
+from rngsdp.running.settings import Settings
+from rngsdp.sources.spec import SourceSpec
+
+MOST_SEEDS = 100_000
+
+
+def plan(
+    options: Mapping[str, Any], targets: Sequence[Any], seeds: Iterable[int] | None
+) -> list[tuple[str, SourceSpec]]:
+    """The name and source of each row, from the source options: one for each target, or one for each seed."""
+    if seeds is None:
+        specs = [SourceSpec(target, **options) for target in targets]
+        return [(spec.path or f"item {index}", spec) for index, spec in enumerate(specs)]
+    if targets or not (options.get("gen") or options.get("cmd")):
+        raise RngsdpError("--seeds needs --gen or --cmd, and no files")
+    if options.get("seed") is not None:
+        raise RngsdpError("give either --seed or --seeds")
+    chosen = list(itertools.islice(seeds, MOST_SEEDS + 1))
+    if len(chosen) > MOST_SEEDS:
+        raise RngsdpError(f"--seeds takes at most {MOST_SEEDS:,} seeds")
+    return [(f"seed {seed}", SourceSpec(**{**options, "seed": seed})) for seed in chosen]
+
+
+def run_batch(
+    sources: Sequence[tuple[str, SourceSpec]],
+    settings: Settings,
+    scheduler: str | None = None,
+    progress: Callable[[int, int], None] | None = None,
+    compiling: Callable[[], None] = lambda: None,
+) -> BatchResult:
+    """Audit every source, here or on the Dask cluster at `scheduler`. An interrupt keeps the rows that are done."""
+    if not sources:
+        raise RngsdpError("the batch is empty")
+    share = replace(settings, false_alarm=settings.false_alarm / len(sources))  # The union bound.
+    jobs = [Job(name, spec, share) for name, spec in sources]
+    done: dict[int, BatchRow] = {}
+    if progress:
+        progress(0, len(jobs))
+    with suppress(KeyboardInterrupt), closing(_start(jobs, scheduler, compiling)) as finishing:
+        for index, row in finishing:
+            done[index] = row
+            if progress:
+                progress(len(done), len(jobs))
+            if was_interrupted(row.result):
+                break
+    rows = tuple(done.get(index) or BatchRow(job.name, error=INTERRUPTED) for index, job in enumerate(jobs))
+    if len(rows) > 1 and rows[0].error not in (None, INTERRUPTED) and len({row.error for row in rows}) == 1:
+        raise RngsdpError(rows[0].error)  # One mistake in the options, not many bad inputs.
+    return BatchResult(rows, settings.false_alarm)
+
+
+def _start(
+    jobs: list[Job], scheduler: str | None, compiling: Callable[[], None]
+) -> Generator[tuple[int, BatchRow], None, None]:
+    """Yields the index and row of each job as it ends."""
+    portable = all(job.is_portable for job in jobs)
+    if scheduler is not None:
+        from rngsdp.running.cluster import run_on_cluster
+
+        if not portable:
+            raise RngsdpError("--scheduler needs files, --gen or --cmd: a pipe or object cannot be sent to a worker")
+        yield from run_on_cluster(jobs, scheduler)
+        return
+    from rngsdp.running.workers import available_cores
+
+    cores = jobs[0].settings.threads or available_cores()
+    if portable and min(cores, len(jobs)) > 1:
+        from rngsdp.running.processes import run_in_processes
+
+        yield from run_in_processes(jobs, cores, compiling)
+    else:
+        from rngsdp.compiling import on_compile
+
+        with on_compile(compiling):
+            yield from enumerate(map(run_job, jobs))
