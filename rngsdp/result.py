@@ -127,10 +127,6 @@ class AuditResult:
         return self.verdict == "pass"
 
 
-INTERRUPTED = "interrupted"
-"""The reason of an audit that Ctrl-C stopped, and the error of a row that it kept from finishing."""
-
-
 @dataclass(frozen=True)
 class Verification(AuditResult):
     """The result of replaying saved witnesses. A pass says that their flaw is gone, and nothing of other flaws."""
@@ -141,11 +137,18 @@ class BatchRow:
     name: str
     result: AuditResult | None = None
     error: str | None = None
-    """Why there is no result."""
+    """Why there is no result, as a sentence for people."""
+    interrupted: bool = False
+    """True if Ctrl-C stopped the batch before this row had a result."""
 
     @property
     def verdict(self) -> str:
         return "error" if self.result is None else self.result.verdict
+
+    @property
+    def is_broken(self) -> bool:
+        """Whether an error, and not Ctrl-C, left this row without a result."""
+        return self.result is None and not self.interrupted
 
 
 @dataclass(frozen=True)
@@ -153,6 +156,8 @@ class BatchResult:
     rows: tuple[BatchRow, ...]
     false_alarm: float
     """Bounds the chance that any row fails if all are random. Each row gets an equal share."""
+    effort: float | None = None
+    """The setting that every row ran with. None in a report that did not record it."""
 
     @property
     def verdict(self) -> Verdict:
@@ -167,11 +172,13 @@ Outcome = AuditResult | BatchResult
 
 
 def rows_of(outcome: Outcome) -> tuple[BatchRow, ...]:
+    """The rows of a batch, or one row that holds a single audit."""
     return outcome.rows if isinstance(outcome, BatchResult) else (BatchRow(outcome.source.name, outcome),)
 
 
-def was_interrupted(result: AuditResult | None) -> bool:
-    return result is not None and result.reason == INTERRUPTED
+def was_interrupted(row: BatchRow) -> bool:
+    """Whether Ctrl-C stopped this row's audit, or kept it from running."""
+    return row.interrupted or (row.result is not None and row.result.ending is Ending.INTERRUPTED)
 
 
 def wilson_interval(hits: int, trials: int, z: float = 1.959964) -> tuple[float, float]:

@@ -11,7 +11,7 @@ from rngsdp.cli.streams import ERROR, FAIL, INCONCLUSIVE, PASS, say
 from rngsdp.errors import RngsdpError
 from rngsdp.files import check_writable, write_whole
 from rngsdp.reporting import REPORTS, try_render, wording
-from rngsdp.result import INTERRUPTED, Outcome, rows_of
+from rngsdp.result import Outcome, rows_of
 
 INPUT_SUFFIXES = (".csv", ".txt")
 """Captures have these too, so they do not show that a file is a report."""
@@ -65,7 +65,7 @@ class Outputs:
 def exit_code(outcome: Outcome) -> int:
     if outcome.verdict != "inconclusive":
         return PASS if outcome.verdict == "pass" else FAIL
-    return ERROR if any(row.error not in (None, INTERRUPTED) for row in rows_of(outcome)) else INCONCLUSIVE
+    return ERROR if any(row.is_broken for row in rows_of(outcome)) else INCONCLUSIVE
 
 
 def _check_replaceable(path: Path, format: str) -> None:

@@ -6,7 +6,7 @@ import io
 from rngsdp.reporting import wording
 from rngsdp.result import BatchRow, Outcome, rows_of
 
-COLUMNS = "name,verdict,seed,reading,bytes_read,log10_p,false_alarm,detected_at,sha256,note"
+COLUMNS = "name,verdict,seed,reading,bytes_read,log10_p,false_alarm,detected_at,sha256,note,effort"
 
 
 def render(outcome: Outcome) -> str:
@@ -29,6 +29,7 @@ def _record(row: BatchRow) -> dict[str, object]:
         "false_alarm": row.result.false_alarm,
         "detected_at": min((one.detected_at for one in row.result.findings if not one.allowed), default=None),
         "sha256": _text(row.result.sha256),
+        "effort": row.result.effort,
     }
 
 

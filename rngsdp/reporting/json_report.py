@@ -22,8 +22,16 @@ def load_report(path: str | Path) -> Outcome:
     """The result that a JSON report was rendered from, without its running time."""
     data = read_versioned(path, "JSON report", "schema", SCHEMA)
     if data.get("mode") == "batch":
+        _mark_interrupted_rows(data.get("rows"))
         return rebuild(BatchResult, data, path)
     return rebuild(Verification if data.get("mode") == "verify" else AuditResult, data, path)
+
+
+def _mark_interrupted_rows(rows: Any) -> None:
+    """Add the key `interrupted` to rows saved by 0.1.0, which recorded it only as this text in `error`."""
+    for row in rows if isinstance(rows, list) else ():
+        if isinstance(row, dict):
+            row.setdefault("interrupted", row.get("error") == "interrupted")
 
 
 def _audit(result: AuditResult) -> dict[str, Any]:
@@ -36,13 +44,24 @@ def _audit(result: AuditResult) -> dict[str, Any]:
 
 
 def _batch(batch: BatchResult) -> dict[str, Any]:
-    rows = [_row(row) for row in batch.rows]
-    return {"schema": SCHEMA, "mode": "batch", "verdict": batch.verdict, "false_alarm": batch.false_alarm, "rows": rows}
+    return {
+        "schema": SCHEMA,
+        "mode": "batch",
+        "verdict": batch.verdict,
+        "false_alarm": batch.false_alarm,
+        "effort": batch.effort,
+        "rows": [_row(row) for row in batch.rows],
+    }
 
 
 def _row(row: BatchRow) -> dict[str, Any]:
-    result = None if row.result is None else _audit(row.result)
-    return {"name": row.name, "verdict": row.verdict, "error": row.error, "result": result}
+    return {
+        "name": row.name,
+        "verdict": row.verdict,
+        "error": row.error,
+        "interrupted": row.interrupted,
+        "result": None if row.result is None else _audit(row.result),
+    }
 
 
 def _dump(value: Any, indent: str = "") -> str:

@@ -42,20 +42,26 @@ def facts(outcome: Outcome) -> list[tuple[str, str]]:
     """What was read and how, and how strong the evidence is, as labelled lines."""
     bound = f"with probability at most {outcome.false_alarm:.3g}"
     if isinstance(outcome, BatchResult):
-        return [*_batch_sources(outcome), ("bound", f"a batch of random streams fails {bound}")]
+        return [*_batch_sources(outcome), *_effort(outcome), ("bound", f"a batch of random streams fails {bound}")]
     source, took = outcome.source, f" in {outcome.seconds:.1f} s" if outcome.seconds >= 0.05 else ""
     lines = [
         ("source", source.name + ("" if source.seed is None else f", seed {source.seed}")),
         ("read as", source.reading),
         ("examined", f"{format_size(outcome.bytes_read)}{took}; {outcome.reason}"),
+        *_effort(outcome),
         ("evidence", f"p = {format_p(outcome.log10_p)}; a random stream fails {bound}"),
         ("sha256", outcome.sha256),
     ]
     return [(label, printable(text)) for label, text in lines]
 
 
+def _effort(outcome: Outcome) -> list[tuple[str, str]]:
+    """The line that gives the effort, or no line if the outcome has none."""
+    return [] if outcome.effort is None else [("effort", f"{outcome.effort:g} (multiplies the learners' work)")]
+
+
 def _batch_sources(batch: BatchResult) -> list[tuple[str, str]]:
-    """The source that the rows share, if they do, and each way in which they were read."""
+    """A line for the source if all rows have the same one, and a line for each way in which rows were read."""
     read = [(row.name, row.result.source) for row in batch.rows if row.result is not None]
     names = {source.name for _, source in read}
     lines = [("source", read[0][1].name)] if len(names) == 1 and names != {read[0][0]} else []
@@ -103,7 +109,7 @@ def row_cells(row: BatchRow) -> tuple[str, ...]:
 
 
 def row_note(row: BatchRow) -> str:
-    """The one thing to know about a row besides its verdict."""
+    """A row's error, or the reason that it is inconclusive, or its first finding and its hints."""
     if row.result is None:
         return printable(row.error or "")
     if row.result.verdict == "inconclusive":

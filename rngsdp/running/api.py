@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from rngsdp.errors import RngsdpError
 from rngsdp.reporting import witness_file
-from rngsdp.result import INTERRUPTED, AuditResult, BatchResult, Outcome, Verification, rows_of, was_interrupted
+from rngsdp.result import AuditResult, BatchResult, Outcome, Verification, rows_of, was_interrupted
 from rngsdp.running.batch import plan, run_batch
 from rngsdp.running.config import CONVERTERS, make_settings, unknown_name
 from rngsdp.running.engine import run_audit
@@ -64,6 +64,6 @@ def split_options(options: Mapping[str, Any], project: Path | None = None) -> tu
 
 def uninterrupted(outcome: T) -> T:
     """In Python, Ctrl-C stops the caller too, and not just one audit of its loop."""
-    if any(row.error == INTERRUPTED or was_interrupted(row.result) for row in rows_of(outcome)):
+    if any(map(was_interrupted, rows_of(outcome))):
         raise KeyboardInterrupt
     return outcome

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from rngsdp.errors import RngsdpError
-from rngsdp.result import INTERRUPTED, BatchResult, BatchRow, was_interrupted
+from rngsdp.result import BatchResult, BatchRow, was_interrupted
 from rngsdp.running.jobs import Job, run_job
 from rngsdp.running.settings import Settings
 from rngsdp.sources.spec import SourceSpec
@@ -52,12 +52,14 @@ def run_batch(
             done[index] = row
             if progress:
                 progress(len(done), len(jobs))
-            if was_interrupted(row.result):
+            if was_interrupted(row):
                 break
-    rows = tuple(done.get(index) or BatchRow(job.name, error=INTERRUPTED) for index, job in enumerate(jobs))
-    if len(rows) > 1 and rows[0].error not in (None, INTERRUPTED) and len({row.error for row in rows}) == 1:
-        raise RngsdpError(rows[0].error)  # One mistake in the options, not many bad inputs.
-    return BatchResult(rows, settings.false_alarm)
+    rows = tuple(
+        done.get(index) or BatchRow(job.name, error="interrupted", interrupted=True) for index, job in enumerate(jobs)
+    )
+    if len(rows) > 1 and all(row.is_broken for row in rows) and len({row.error for row in rows}) == 1:
+        raise RngsdpError(rows[0].error)  # The same error in every row is one mistake in the options.
+    return BatchResult(rows, settings.false_alarm, settings.effort)
 
 
 def _start(

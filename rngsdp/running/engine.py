@@ -12,9 +12,9 @@ from rngsdp.errors import ProducerError
 from rngsdp.explaining.findings import collect_findings
 from rngsdp.explaining.hints import plumbing_hints
 from rngsdp.proof.evidence import Evidence, log10_p
-from rngsdp.result import INTERRUPTED, AuditResult, DetectorRow, Ending, Picture, Verdict
+from rngsdp.result import AuditResult, DetectorRow, Ending, Picture, Verdict
 from rngsdp.running.blocks import read_blocks
-from rngsdp.running.intake import Intake
+from rngsdp.running.intake import INTERRUPTED, Intake
 from rngsdp.running.packing import Words
 from rngsdp.running.rows import Row, learning_rows, replaying_rows
 from rngsdp.running.settings import Settings

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rngsdp.errors import ProducerError
-from rngsdp.result import INTERRUPTED
 from rngsdp.running.settings import DEFAULT_MAX_BYTES, Settings
 from rngsdp.sources.base import Source
 
 HEAD = 1 << 20
+INTERRUPTED = "interrupted"
 
 
 class Intake:

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import rngsdp
+from rngsdp.result import BatchResult, BatchRow
 
 QUICK = "--detector frequency --max-bytes 8k"
 GENERATORS = """
@@ -84,6 +85,20 @@ def test_a_mistake_that_every_row_shares_is_one_error(run):
 def test_an_interrupt_keeps_the_finished_rows(run, generators):
     ran = run(f"audit --seeds 0..3 {QUICK} --threads 1 --json - --gen", f"{generators}:interrupts")
     assert (ran.code, verdicts(ran)) == (3, ["pass", "pass", "error", "error"])
+    assert [row["interrupted"] for row in json.loads(ran.out)["rows"]] == [False, False, True, True]
+    Path("report.json").write_text(ran.out)
+    assert run("report report.json").code == 3
+
+
+def test_ctrl_c_in_a_batch_stops_the_caller(generators):
+    with pytest.raises(KeyboardInterrupt):
+        rngsdp.audit_many(gen=f"{generators}:interrupts", seeds=[2, 3], threads=1)
+
+
+def test_the_wording_of_an_error_never_decides_the_exit_code(run):
+    rngsdp.save(BatchResult((BatchRow("a", error="interrupted"),), 1e-9), "broken.json")
+    rngsdp.save(BatchResult((BatchRow("a", error="stopped", interrupted=True),), 1e-9), "stopped.json")
+    assert [run("report broken.json").code, run("report stopped.json").code] == [2, 3]
 
 
 def test_a_worker_process_that_dies_loses_only_its_own_row(run, generators):

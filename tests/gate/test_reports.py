@@ -64,6 +64,40 @@ def test_a_report_of_schema_1_still_opens(run):
     assert ran.out.startswith("rngsdp FAIL  xorshift32")
 
 
+def holds(new, old):
+    """Whether the JSON data `new` has every key and value of `old`."""
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old
+
+
+@pytest.mark.parametrize(
+    ("name", "code"), [("report", 1), ("pass", 0), ("verify", 0), ("batch", 2), ("interrupted-batch", 3)]
+)
+def test_a_report_of_the_first_release_opens_whole(run, name, code):
+    path = HERE / "stored" / f"{name}-1.json"
+    ran = run("report --json - --markdown a --junit b --csv c --text d", path)
+    assert ran.code == code
+    old, new = json.loads(path.read_text()), json.loads(ran.out)
+    assert holds(new, old)
+    assert new["effort"] is None and "effort" not in Path("d").read_text()
+    for report in (old, new):
+        jsonschema.validate(report, SCHEMA)
+
+
+@pytest.mark.parametrize("format", ["text", "markdown", "html", "junit", "svg", "csv", "json"])
+def test_every_report_says_what_effort_was_used(failed, format):
+    result = replace(failed, effort=2.5, fields=(), findings=(), trace=())
+    for outcome in (result, BatchResult((BatchRow("lcg", result),), 1e-9, effort=2.5)):
+        text = rngsdp.render(outcome, format)
+        if format == "csv":
+            assert next(csv.DictReader(io.StringIO(text)))["effort"] == "2.5"
+        else:
+            assert re.search(r"effort\W+2\.5", re.sub("<[^>]*>|&#160;", " ", text))
+
+
 def test_a_damaged_report_names_the_field(run, failed):
     Path("report.json").write_text(json.dumps(json.loads(rngsdp.render(failed, "json")) | {"bytes_read": "many"}))
     ran = run("report report.json")
