@@ -6,17 +6,6 @@ Each name below is imported on first use, so `import rngsdp` costs nothing.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-if TYPE_CHECKING:
-    from rngsdp.errors import RngsdpError as RngsdpError
-    from rngsdp.reporting import render as render
-    from rngsdp.reporting import save as save
-    from rngsdp.reporting.json_report import load_report as load_report
-    from rngsdp.result import AuditResult as AuditResult
-    from rngsdp.result import BatchResult as BatchResult
-    from rngsdp.running.api import audit as audit
-    from rngsdp.running.api import audit_many as audit_many
-    from rngsdp.running.api import verify as verify
-
 _HOMES = {
     "audit": "running.api",
     "audit_many": "running.api",
@@ -24,19 +13,37 @@ _HOMES = {
     "render": "reporting",
     "save": "reporting",
     "load_report": "reporting.json_report",
+    "AuditOptions": "options",
     "AuditResult": "result",
     "BatchResult": "result",
+    "Ending": "result",
+    "Verification": "result",
     "RngsdpError": "errors",
 }
-__all__ = list(_HOMES)
 
+if TYPE_CHECKING:
+    from rngsdp import testing as testing
+    from rngsdp.errors import RngsdpError as RngsdpError
+    from rngsdp.options import AuditOptions as AuditOptions
+    from rngsdp.reporting import render as render
+    from rngsdp.reporting import save as save
+    from rngsdp.reporting.json_report import load_report as load_report
+    from rngsdp.result import AuditResult as AuditResult
+    from rngsdp.result import BatchResult as BatchResult
+    from rngsdp.result import Ending as Ending
+    from rngsdp.result import Verification as Verification
+    from rngsdp.running.api import audit as audit
+    from rngsdp.running.api import audit_many as audit_many
+    from rngsdp.running.api import verify as verify
+else:  # A type checker that saw `__getattr__` would accept any misspelt name.
+    __all__ = list(_HOMES)
 
-def __getattr__(name: str) -> Any:
-    if name == "testing":
-        return import_module("rngsdp.testing")
-    if name not in _HOMES:
-        raise AttributeError(f"module 'rngsdp' has no attribute {name!r}")
-    return getattr(import_module(f"rngsdp.{_HOMES[name]}"), name)
+    def __getattr__(name: str) -> Any:
+        if name == "testing":
+            return import_module("rngsdp.testing")
+        if name not in _HOMES:
+            raise AttributeError(f"module 'rngsdp' has no attribute {name!r}")
+        return getattr(import_module(f"rngsdp.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:

@@ -104,14 +104,14 @@ class AuditResult:
     source: SourceInfo
     bytes_read: int
     sha256: str
-    """Of the first MiB read."""
+    """The hash of the first MiB read."""
     log10_p: float
     """Anytime-valid, for the whole audit without its allowed witnesses."""
     false_alarm: float
     detectors: tuple[DetectorRow, ...]
     findings: tuple[Finding, ...]
     hints: tuple[str, ...] = ()
-    """Signs that a failure comes from the plumbing and not from the generator."""
+    """Signs that a failure comes from how the output was written or read, and not from the generator."""
     fields: tuple[Picture, ...] = field(default=(), repr=False)
     """The strongest receptive fields of the `sdp` detector, if it proved a flaw."""
     trace: tuple[tuple[int, float], ...] = field(default=(), repr=False)
@@ -123,7 +123,7 @@ class AuditResult:
     seconds: float = field(default=0.0, compare=False)
 
     def __bool__(self) -> bool:
-        """So that `assert rngsdp.audit(x)` gates on the verdict, instead of passing whatever happens."""
+        """True only for a pass, so that `assert rngsdp.audit(x)` checks the verdict."""
         return self.verdict == "pass"
 
 

@@ -1,45 +1,54 @@
 """One line to gate a generator in a test suite. Importing this loads nothing heavy."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple, Protocol, Unpack
 
-if TYPE_CHECKING:
-    from rngsdp.result import AuditResult
+import rngsdp
+from rngsdp.keywords import named_keywords
+from rngsdp.options import AuditOptions
 
 DEFAULT_MAX_BYTES = 16 << 20
-"""Of an endless source: seconds, even for a generator in pure Python."""
+"""How much of an endless source is read. It takes seconds, even from a generator in pure Python."""
 
 
 class Session(NamedTuple):
     """What the pytest plugin knows about the run."""
 
     project: Path | None = None
-    max_bytes: str | None = None
+    max_bytes: int | None = None
     evidence: Path | None = None
 
 
 session = Session()
 
 
-def assert_random(source: Any = None, /, **options: Any) -> "AuditResult":
-    """Raise AssertionError unless an audit passes. Takes what `rngsdp.audit` takes, over `[tool.rngsdp]`.
+class AssertRandom(Protocol):
+    """The type of `assert_random`, for annotating the pytest fixture of that name."""
+
+    def __call__(self, source: object = None, /, **options: Unpack[AuditOptions]) -> "rngsdp.AuditResult": ...
+
+
+@named_keywords
+def assert_random(source: object = None, /, **options: Unpack[AuditOptions]) -> "rngsdp.AuditResult":
+    """Return the result of an audit that passes, and raise AssertionError for any other.
 
     The message has the findings, and commands that replay them from files kept in a new folder.
+    It takes what `rngsdp.audit` takes, with two other defaults: a setting that is not given comes from
+    `[tool.rngsdp]` if it is there, and 16 MiB of an endless source are read.
     """
     __tracebackhide__ = True
     import tempfile
     from dataclasses import replace
 
-    from rngsdp.running.api import split_options, uninterrupted
+    from rngsdp.running.api import open_with_options, uninterrupted
+    from rngsdp.running.config import make_settings
     from rngsdp.running.engine import run_audit
     from rngsdp.running.recording import Recording
     from rngsdp.running.replay import explain_failure
-    from rngsdp.sources.opening import open_source
-    from rngsdp.sources.spec import SourceSpec
 
-    reading, settings = split_options({"max_bytes": session.max_bytes} | options, session.project or Path.cwd())
+    settings = make_settings({"max_bytes": session.max_bytes, **options}, session.project or Path.cwd())
     with tempfile.TemporaryFile() as tape:
-        recording = Recording(open_source(SourceSpec(source, **reading)), tape)
+        recording = Recording(open_with_options(source, options), tape)
         if settings.max_bytes is None and not recording.info.finite:
             settings = replace(settings, max_bytes=max(DEFAULT_MAX_BYTES, settings.min_bytes))
         result = uninterrupted(run_audit(recording, settings))

@@ -1,6 +1,8 @@
-"""Sizes and durations, as people type and read them."""
+"""Sizes, durations and lists of seeds, as people type and read them."""
 
+import itertools
 import re
+from collections.abc import Iterable
 from fractions import Fraction
 
 from rngsdp.errors import RngsdpError
@@ -27,6 +29,17 @@ def parse_duration(text: str) -> float:
     if match := re.fullmatch(rf"{_NUMBER} *({'|'.join(_SECONDS)})?", text.strip().lower()):
         return float(match[1]) * _SECONDS[match[2] or "s"]
     raise RngsdpError(f"{text!r} is not a duration such as 90, 30s, 5m or 1.5h")
+
+
+def parse_seeds(text: str) -> Iterable[int]:
+    """The seeds in "0..99" or "1,5,9". A range includes both ends."""
+    spans = []
+    for part in text.split(","):
+        match = re.fullmatch(r"\s*(-?\d{1,100})\s*(?:\.\.\s*(-?\d{1,100})\s*)?", part)
+        if not match or int(match[2] or match[1]) < int(match[1]):
+            raise RngsdpError(f"{text!r} is not a rising range such as 0..99, or a list such as 1,5,9")
+        spans.append(range(int(match[1]), int(match[2] or match[1]) + 1))
+    return itertools.chain(*spans)
 
 
 def format_size(size: float) -> str:

@@ -13,7 +13,7 @@ from typing import Annotated
 from rngsdp.cli.commands import COMMANDS
 from rngsdp.cli.interrupts import INTERRUPTS
 from rngsdp.cli.streams import ERROR, INCONCLUSIVE, say
-from rngsdp.errors import ON_COMMAND_LINE, RngsdpError
+from rngsdp.errors import ON_COMMAND_LINE, RngsdpError, using
 
 HELP = """Learns what is wrong with a random number generator, then proves it on fresh output.
 
@@ -40,25 +40,23 @@ def main() -> None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     if INTERRUPTS.happened:  # A normal exit would wait for threads that the interrupt may have left stuck.
         os._exit(code)
-    gc.freeze()  # Spares the last collection its walk through numba.
+    gc.freeze()  # The collection at exit then skips numba's many objects.
     sys.exit(code)
 
 
 def run(arguments: Sequence[str]) -> int:
     """Run one command line and return its exit code."""
-    spelling = ON_COMMAND_LINE.set(True)
     try:
-        return _dispatch(list(arguments))
+        with using(ON_COMMAND_LINE, True):
+            return _dispatch(list(arguments))
     except BaseException as error:  # Python's own exit code for a crash, 1, would read as a verdict.
-        if isinstance(error, KeyboardInterrupt) or INTERRUPTS.happened:  # C extensions disguise it.
+        if isinstance(error, KeyboardInterrupt) or INTERRUPTS.happened:  # C code may raise another error.
             say("interrupted")
             return INCONCLUSIVE
         if os.environ.get("RNGSDP_DEBUG"):
             sys.excepthook(type(error), error, error.__traceback__)
         say(_describe(error))
         return ERROR
-    finally:
-        ON_COMMAND_LINE.reset(spelling)
 
 
 def _describe(error: BaseException) -> str:

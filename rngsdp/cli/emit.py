@@ -10,8 +10,9 @@ import typer
 from rngsdp.cli.options import one_source, option, source_options, with_options
 from rngsdp.cli.streams import announce_compiling, say
 from rngsdp.errors import RngsdpError
+from rngsdp.options import LimitOptions
+from rngsdp.running.config import read_options
 from rngsdp.sources.base import Source
-from rngsdp.units import parse_size
 
 CHUNK = 1 << 18
 
@@ -31,7 +32,7 @@ def emit(
       rngsdp emit --gen lcg --pack --max-bytes 1MB > lcg.bin
     """
     spec = one_source(source, file)
-    limit = sys.maxsize if max_bytes is None else parse_size(max_bytes)
+    limit = read_options({"max_bytes": max_bytes}, LimitOptions).get("max_bytes", sys.maxsize)
     if sys.stdout.isatty():
         raise RngsdpError("emit writes binary data: pipe it to a tester, or redirect it to a file")
     from rngsdp.sources.opening import open_source

@@ -9,7 +9,7 @@ import time
 from typing import Any
 
 QUIET_SECONDS = 1.0
-"""`timeout` and CI runners signal a process and then its group. The echo must not cut the reports short."""
+"""A second signal within this time is ignored, since `timeout` and CI runners signal a process and then its group."""
 
 
 class Interrupts:
@@ -31,7 +31,7 @@ class Interrupts:
             raise KeyboardInterrupt
 
     def _raise_again(self, lost: Any) -> None:
-        """Python drops an exception raised in a finaliser or a C callback, and LLVM makes many of both."""
+        """Raise again a KeyboardInterrupt that Python dropped in a finaliser or C callback, of which LLVM has many."""
         if lost.exc_type is KeyboardInterrupt:
             self.last -= QUIET_SECONDS
             threading.Timer(0.01, _thread.interrupt_main).start()

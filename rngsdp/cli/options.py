@@ -1,4 +1,4 @@
-"""The options that commands share, each declared once.
+"""Makes typer options from the tables in `rngsdp.options`, in groups that commands share.
 
 A group is a function from options to one value. `@with_options(source=source_options)` gives a command the options
 of that group, and calls it with their value as `source`.
@@ -15,7 +15,9 @@ from typing import Annotated, Any
 
 import typer
 
-from rngsdp.errors import RngsdpError
+from rngsdp.errors import RngsdpError, flag
+from rngsdp.keywords import declare
+from rngsdp.options import AuditManyOptions, Option, SettingOptions, SourceOptions, options_in
 from rngsdp.running.config import make_settings
 from rngsdp.running.settings import Settings
 from rngsdp.sources.spec import SourceSpec
@@ -39,61 +41,44 @@ def with_options(**groups: Callable[..., Any]) -> Callable[[Callable[..., Any]],
             for name, own in inspect.signature(command).parameters.items()
             for parameter in (members[name].values() if name in members else [own])
         ]
-        return declare(wrapper, parameters)
+        return declare(wrapper, inspect.Signature(parameters))
 
     return decorate
 
 
-def declare(function: Any, parameters: list[inspect.Parameter]) -> Callable[..., Any]:
-    """Make typer see `parameters` on a function that takes them as keywords."""
-    function.__signature__ = inspect.Signature(parameters)
-    function.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return function
+def flags_of(table: type) -> Callable[..., dict[str, Any]]:
+    """The group for a table of `rngsdp.options`. Its value has every option by name, and None if it was not given."""
+    parameters = [
+        keyword(name, one.form.on_command_line, option(one.about.metavar, _help(one), flag(name)))
+        for name, one in options_in(table).items()
+    ]
+    return declare(lambda **given: given, inspect.Signature(parameters))
 
 
-def source_options(
-    gen: Annotated[str | None, option("NAME", "A built-in generator (see `rngsdp list`), or module:callable.")] = None,
-    cmd: Annotated[str | None, option("COMMAND", "Run this producer, with no shell. {seed} is filled in.")] = None,
-    seed: Annotated[int | None, option("N", "Seed of --gen or --cmd. Default: fixed, and shown.")] = None,
-    word: Annotated[int | None, option("8|16|32|64", "Bits in a word. Default: raw bytes at every width.")] = None,
-    bits: Annotated[int | None, option("N", "How many low bits of each word count.")] = None,
-    format: Annotated[str | None, option("NAME", "Input format (see `rngsdp list`). Default: guessed.")] = None,
-    byte_order: Annotated[str | None, option("little|big", "Byte order of raw words. Default: little.")] = None,
-    range: Annotated[str | None, option("LOW..HIGH", "Range of integer values, such as 1..6.")] = None,
-    column: Annotated[str | None, option("NAME|N", "The column of a table to read.")] = None,
-    streams: Annotated[int | None, option("K", "Interleave K streams of --gen or --cmd.")] = None,
-    stream_mode: Annotated[str | None, option("MODE", "How streams are made (see `rngsdp list`).")] = None,
-) -> dict[str, Any]:
-    return dict(locals())
+def keyword(name: str, value_type: Any, info: Any) -> inspect.Parameter:
+    """A parameter from which typer makes an option that may be left out."""
+    annotation = Annotated[value_type | None, info]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
 
-def limit_options(
-    max_bytes: Annotated[
-        str | None, option("SIZE", "Stop here: 1048576, 64MB, 2^30. Default: a whole file, otherwise 256 MiB.")
-    ] = None,
-    min_bytes: Annotated[str | None, option("SIZE", "A shorter stream is inconclusive instead of a pass.")] = None,
-    max_time: Annotated[str | None, option("TIME", "Stop after this long: 90, 30s, 5m, 1h.")] = None,
-    false_alarm: Annotated[
-        float | None, option("P", f"Bound on failing a random stream. Default: {Settings.false_alarm}.")
-    ] = None,
-    threads: Annotated[int | None, option("N", "Cores to use. Default: all.")] = None,
-) -> dict[str, Any]:
-    return dict(locals())
+def _help(one: Option) -> str:
+    """The option's help, with flags for the options that it names, and with its default."""
+    text = one.about.help
+    for name in options_in(AuditManyOptions):
+        text = text.replace(f"`{name}`", flag(name))
+    if one.form.on_command_line == list[str]:
+        text += " Repeatable."
+    return f"{text} Default: {one.about.default}." if one.about.default else text
 
 
-@with_options(limits=limit_options)
+source_options = flags_of(SourceOptions)
+
+
+@with_options(given=flags_of(SettingOptions))
 def settings_options(
-    limits: dict[str, Any],
-    alpha: Annotated[
-        float | None, option("P", f"Nominal level of the rejection rates. Default: {Settings.alpha}.")
-    ] = None,
-    detectors: Annotated[list[str] | None, option("NAME", "Run only this detector. Repeatable.", "--detector")] = None,
-    allow: Annotated[
-        list[str] | None, option("NAME", "Leave `algebraic`, or a detector, out of the verdict. Repeatable.")
-    ] = None,
+    given: dict[str, Any],
     no_config: Annotated[bool, typer.Option("--no-config", help="Ignore [tool.rngsdp] in pyproject.toml.")] = False,
 ) -> Settings:
-    given = limits | {"alpha": alpha, "detectors": detectors or None, "allow": allow or None}
     return make_settings(given, None if no_config else Path.cwd())
 
 

@@ -4,17 +4,17 @@ import inspect
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated
 
-from rngsdp.cli.options import declare, option
+from rngsdp.cli.options import keyword, option
 from rngsdp.cli.streams import ERROR, FAIL, INCONCLUSIVE, PASS, say
 from rngsdp.errors import RngsdpError
 from rngsdp.files import check_writable, write_whole
+from rngsdp.keywords import declare
 from rngsdp.reporting import REPORTS, try_render, wording
 from rngsdp.result import Outcome, rows_of
 
 INPUT_SUFFIXES = (".csv", ".txt")
-"""Captures have these too, so they do not show that a file is a report."""
+"""Suffixes that captures have too. A file with one of them is replaced only if it starts like a report."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Outputs:
                 _check_replaceable(Path(path), format)
 
     def deliver(self, outcome: Outcome) -> int:
-        """Write every report and return the exit code. One that cannot be written does not lose the others."""
+        """Write every report and return the exit code. If one cannot be written, write the rest and then raise."""
         problems: list[RngsdpError] = []
         shown = None
         for format, path in self.paths.items():
@@ -69,7 +69,7 @@ def exit_code(outcome: Outcome) -> int:
 
 
 def _check_replaceable(path: Path, format: str) -> None:
-    """`--csv rolls.csv` and `--json capture.bin` read like flags before an input, and must not destroy it."""
+    """Refuse to overwrite a file that is not such a report, as when `--csv rolls.csv` was meant to read that file."""
     report = REPORTS[format]
     suffixes = {report.suffix, ".json"} if format == "witness" else {report.suffix}
     if not path.is_file() or path.suffix.lower() in suffixes.difference(INPUT_SUFFIXES) or path.parts[1:2] == ("dev",):
@@ -85,13 +85,7 @@ def _outputs(**paths: str | None) -> Outputs:
 
 output_options = declare(
     _outputs,
-    [
-        inspect.Parameter(
-            format,
-            inspect.Parameter.KEYWORD_ONLY,
-            default=None,
-            annotation=Annotated[str | None, option("PATH", f"Write {report.summary}.", f"--{format}")],
-        )
-        for format, report in REPORTS.items()
-    ],
+    inspect.Signature(
+        [keyword(name, str, option("PATH", f"Write {one.summary}.", f"--{name}")) for name, one in REPORTS.items()]
+    ),
 )

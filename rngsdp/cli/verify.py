@@ -4,15 +4,16 @@ from typing import Annotated, Any
 
 import typer
 
-from rngsdp.cli.options import limit_options, one_source, source_options, with_options
+from rngsdp.cli.options import flags_of, one_source, source_options, with_options
 from rngsdp.cli.outputs import Outputs, output_options
 from rngsdp.cli.progress import progress_bar
 from rngsdp.cli.streams import announce_compiling
+from rngsdp.options import LimitOptions
 from rngsdp.reporting import witness_file
 from rngsdp.running.config import make_settings
 
 
-@with_options(source=source_options, limits=limit_options, outputs=output_options)
+@with_options(source=source_options, limits=flags_of(LimitOptions), outputs=output_options)
 def verify(
     witnesses: Annotated[str, typer.Argument(metavar="WITNESSES", help="A file from `rngsdp audit --witness`.")],
     file: Annotated[str | None, typer.Argument(metavar="FILE", help='A capture; "-" is standard input.')] = None,

@@ -11,7 +11,7 @@ from rngsdp.result import Outcome
 
 class Report(NamedTuple):
     location: str
-    """A function from an outcome to text, or to None if it has nothing to say of that outcome."""
+    """A function from an outcome to text, or to None if that outcome has no such report."""
     summary: str
     suffix: str
     opening: str

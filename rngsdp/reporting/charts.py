@@ -87,6 +87,6 @@ def _axes(inches: tuple[float, float]) -> Axes:
 def _uri(axes: Axes) -> str:
     out, figure = io.BytesIO(), axes.get_figure(root=True)
     assert figure is not None
-    with matplotlib.rc_context({"svg.hashsalt": "rngsdp"}):  # With no date either, one result gives one page.
+    with matplotlib.rc_context({"svg.hashsalt": "rngsdp"}):  # Fixed ids and no date make the SVG repeatable.
         figure.savefig(out, format="svg", metadata={"Date": None})
     return "data:image/svg+xml;base64," + base64.b64encode(out.getvalue()).decode()

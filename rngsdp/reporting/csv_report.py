@@ -34,5 +34,5 @@ def _record(row: BatchRow) -> dict[str, object]:
 
 
 def _text(text: str) -> str:
-    """A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first."""
+    """Printable text, after an apostrophe if a spreadsheet would otherwise run it as a formula."""
     return ("'" if text.lstrip().startswith(("=", "+", "-", "@")) else "") + wording.printable(text)

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from typing import Any, TypeVar
 
+from rngsdp.checking import convert
 from rngsdp.errors import RngsdpError
 
 T = TypeVar("T")
@@ -28,10 +29,7 @@ def read_versioned(path: str | Path, what: str, key: str, newest: int) -> dict[s
 
 def rebuild(kind: type[T], data: Any, path: str | Path) -> T:
     """A dataclass from JSON data, with the type of every field checked."""
-    from pydantic import TypeAdapter, ValidationError
-
     try:
-        return TypeAdapter(kind).validate_python(data)
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise RngsdpError(f"{path} is damaged: {'.'.join(map(str, first['loc']))}: {first['msg']}") from error
+        return convert(data, kind)
+    except ValueError as error:
+        raise RngsdpError(f"{path} is damaged: {error}") from error

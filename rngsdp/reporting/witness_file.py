@@ -48,7 +48,7 @@ def render(outcome: Outcome) -> str | None:
 
 def load(path: str | Path) -> Witnesses:
     data = read_versioned(path, "witness file", VERSION_KEY, VERSION)
-    # One changed digit can leave a valid witness that sees nothing, and so call a flaw gone.
+    # A witness with one wrong digit may still load and find nothing, and `verify` would then pass.
     if data.pop("checksum", None) != _checksum(data):
         raise RngsdpError(f"{path} is damaged: its checksum does not match")
     witnesses = rebuild(Witnesses, data, path)

@@ -1,69 +1,72 @@
-"""The Python functions behind `rngsdp.audit`, `rngsdp.audit_many` and `rngsdp.verify`.
-
-Their keyword arguments are the command-line options, with underscores for hyphens.
-"""
+"""The Python functions behind `rngsdp.audit`, `rngsdp.audit_many` and `rngsdp.verify`."""
 
 import os
 from collections.abc import Iterable, Mapping
-from dataclasses import fields
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, Unpack
 
 from rngsdp.errors import RngsdpError
+from rngsdp.keywords import named_keywords
+from rngsdp.options import AuditManyOptions, AuditOptions, BatchOptions, SourceOptions
 from rngsdp.reporting import witness_file
 from rngsdp.result import AuditResult, BatchResult, Outcome, Verification, rows_of, was_interrupted
 from rngsdp.running.batch import plan, run_batch
-from rngsdp.running.config import CONVERTERS, make_settings, unknown_name
+from rngsdp.running.config import make_settings, read_options
 from rngsdp.running.engine import run_audit
-from rngsdp.running.settings import Settings
 from rngsdp.running.verification import run_verification
+from rngsdp.sources.base import Source
 from rngsdp.sources.opening import open_source
 from rngsdp.sources.spec import SourceSpec
 
 T = TypeVar("T", bound=Outcome)
 
-SOURCE_KEYS = [field.name for field in fields(SourceSpec) if field.name != "target"]
+
+@named_keywords
+def audit(source: object = None, /, **options: Unpack[AuditOptions]) -> AuditResult:
+    """Look for flaws in one source, and return the verdict with its evidence.
+
+    `source` is a generator object, function, iterator, array, bytes, file or path. Leave it out to give `gen="lcg"`
+    or `cmd="./mygen"`. Raises RngsdpError for a bad option or unreadable input.
+    """
+    settings = make_settings(options)
+    return uninterrupted(run_audit(open_with_options(source, options), settings))
 
 
-def audit(source: Any = None, /, **options: Any) -> AuditResult:
-    """Audit a generator object, function, iterator, array, bytes, file or path; or `gen="lcg"`; or `cmd="./mygen"`."""
-    reading, settings = split_options(options)
-    return uninterrupted(run_audit(open_source(SourceSpec(source, **reading)), settings))
-
-
-def audit_many(
-    sources: Iterable[Any] = (), /, *, seeds: Iterable[int] | None = None, scheduler: str | None = None, **options: Any
-) -> BatchResult:
-    """Audit several sources, or `gen` or `cmd` at several seeds, under one false-alarm bound.
+@named_keywords
+def audit_many(sources: Iterable[object] = (), /, **options: Unpack[AuditManyOptions]) -> BatchResult:
+    """Audit several sources, or `gen` or `cmd` at several `seeds`, under one false-alarm bound.
 
     It starts worker processes, so a script must call it under `if __name__ == "__main__":`.
     """
     if isinstance(sources, str | bytes | os.PathLike):
         raise RngsdpError("audit_many takes a list of sources; for one, call audit")
-    reading, settings = split_options(options)
-    return uninterrupted(run_batch(plan(reading, list(sources), seeds), settings, scheduler))
+    settings, batch = make_settings(options), read_options(options, BatchOptions)
+    rows = plan(read_options(options, SourceOptions), list(sources), batch.get("seeds"))
+    return uninterrupted(run_batch(rows, settings, batch.get("scheduler")))
 
 
-def verify(witnesses: str | Path | AuditResult, source: Any = None, /, **options: Any) -> Verification:
-    """Apply a witness file, or the witnesses of a failed audit, to `source`. It fails if the flaw is still there."""
-    reading, settings = split_options(options)
+@named_keywords
+def verify(
+    witnesses: str | Path | AuditResult, source: object = None, /, **options: Unpack[AuditOptions]
+) -> Verification:
+    """Apply a witness file, or the witnesses of a failed audit, to `source`. It fails if the flaw is still there.
+
+    It takes the keywords of `audit`. It learns nothing, so `effort`, `detectors` and `allow` have no effect.
+    """
+    settings = make_settings(options)
     saved = witness_file.witnesses_of(witnesses) if isinstance(witnesses, AuditResult) else witness_file.load(witnesses)
     if saved is None:
         raise RngsdpError("only a failed audit has witnesses to verify")
-    return uninterrupted(run_verification(saved, open_source(SourceSpec(source, **reading)), settings))
+    return uninterrupted(run_verification(saved, open_with_options(source, options), settings))
 
 
-def split_options(options: Mapping[str, Any], project: Path | None = None) -> tuple[dict[str, Any], Settings]:
-    """The options that describe the source, and the settings that the others make."""
-    for key in options:
-        if key not in SOURCE_KEYS and key not in CONVERTERS:
-            raise unknown_name("option", key, [*SOURCE_KEYS, *CONVERTERS])
-    reading = {key: value for key, value in options.items() if key in SOURCE_KEYS}
-    return reading, make_settings({key: value for key, value in options.items() if key in CONVERTERS}, project)
+def open_with_options(target: object, options: Mapping[str, Any]) -> Source:
+    """Open `target` as the source options among `options` say."""
+    return open_source(SourceSpec(target, **read_options(options, SourceOptions)))
 
 
 def uninterrupted(outcome: T) -> T:
-    """In Python, Ctrl-C stops the caller too, and not just one audit of its loop."""
+    """Return `outcome`, or raise KeyboardInterrupt if Ctrl-C stopped it, so that the caller stops too."""
     if any(map(was_interrupted, rows_of(outcome))):
         raise KeyboardInterrupt
     return outcome

@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from typing import Any
 
-from rngsdp.errors import RngsdpError
+from rngsdp.errors import RngsdpError, spelled
 from rngsdp.result import BatchResult, BatchRow, was_interrupted
 from rngsdp.running.jobs import Job, run_job
 from rngsdp.running.settings import Settings
@@ -23,12 +23,12 @@ def plan(
         specs = [SourceSpec(target, **options) for target in targets]
         return [(spec.path or f"item {index}", spec) for index, spec in enumerate(specs)]
     if targets or not (options.get("gen") or options.get("cmd")):
-        raise RngsdpError("--seeds needs --gen or --cmd, and no files")
+        raise RngsdpError(f"{spelled('seeds')} needs {spelled('gen')} or {spelled('cmd')}, and no files")
     if options.get("seed") is not None:
-        raise RngsdpError("give either --seed or --seeds")
+        raise RngsdpError(f"give either {spelled('seed')} or {spelled('seeds')}")
     chosen = list(itertools.islice(seeds, MOST_SEEDS + 1))
     if len(chosen) > MOST_SEEDS:
-        raise RngsdpError(f"--seeds takes at most {MOST_SEEDS:,} seeds")
+        raise RngsdpError(f"{spelled('seeds')} takes at most {MOST_SEEDS:,} seeds")
     return [(f"seed {seed}", SourceSpec(**{**options, "seed": seed})) for seed in chosen]
 
 
@@ -71,7 +71,10 @@ def _start(
         from rngsdp.running.cluster import run_on_cluster
 
         if not portable:
-            raise RngsdpError("--scheduler needs files, --gen or --cmd: a pipe or object cannot be sent to a worker")
+            raise RngsdpError(
+                f"{spelled('scheduler')} needs files, {spelled('gen')} or {spelled('cmd')}: "
+                "a pipe or object cannot be sent to a worker"
+            )
         yield from run_on_cluster(jobs, scheduler)
         return
     from rngsdp.running.workers import available_cores

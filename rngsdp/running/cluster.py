@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from rngsdp.errors import RngsdpError
+from rngsdp.errors import RngsdpError, spelled
 from rngsdp.result import BatchRow
 from rngsdp.running.jobs import Job, run_job
 
@@ -12,10 +12,12 @@ CONNECT_SECONDS = 5
 
 
 def run_on_cluster(jobs: list[Job], scheduler: str) -> Iterator[tuple[int, BatchRow]]:
+    """Yields the index and row of each job as it ends."""
     try:
         from distributed import Client, as_completed
     except ImportError as error:
-        raise RngsdpError('--scheduler needs Dask: run `pip install ".[dask]"` in the rngsdp checkout') from error
+        advice = 'run `pip install ".[dask]"` in the rngsdp checkout'
+        raise RngsdpError(f"{spelled('scheduler')} needs Dask: {advice}") from error
     try:
         client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -33,7 +35,7 @@ def run_on_cluster(jobs: list[Job], scheduler: str) -> Iterator[tuple[int, Batch
 
 
 def _for_worker(job: Job) -> Job:
-    """A worker has a folder of its own, and already runs a task on each core."""
+    """The job with an absolute path, and by default one thread, since Dask already runs a task on each core."""
     if job.spec.path is not None:
         job = replace(job, spec=replace(job.spec, target=str(Path(job.spec.path).absolute())))
     return job.on_threads(job.settings.threads or 1)

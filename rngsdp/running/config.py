@@ -1,98 +1,75 @@
-"""Settings from what users write: options, keyword arguments and `[tool.rngsdp]` in pyproject.toml."""
+"""Checks the options that a user gave, and makes settings from them and from `[tool.rngsdp]` in pyproject.toml."""
 
+import reprlib
 import tomllib
-from collections.abc import Callable, Mapping
-from numbers import Integral, Real
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from rngsdp.errors import RngsdpError, unknown_name
+from rngsdp.checking import convert
+from rngsdp.errors import PROJECT_KEYS, RngsdpError, flag, spelled, unknown_name, using
+from rngsdp.options import Option, SettingOptions, default, options_in
 from rngsdp.running.settings import Settings
-from rngsdp.units import parse_duration, parse_size
 
 
-def _number(value: Any) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real):
-        raise RngsdpError(f"{value!r} is not a number")
-    return float(value)
+def read_options(given: Mapping[str, Any], table: type) -> dict[str, Any]:
+    """The checked values of the options in `given` that belong to `table`. None means not given, and is left out."""
+    values = {}
+    for name, option in options_in(table).items():
+        try:
+            if given.get(name) is not None:
+                values[name] = _read_value(given[name], option)
+        except RngsdpError as error:
+            raise RngsdpError(f"{spelled(name)}: {error}") from error
+    return values
 
 
-def _count(value: Any) -> int:
-    if isinstance(value, bool) or not (isinstance(value, Integral) or _number(value).is_integer()):
-        raise RngsdpError(f"{value!r} is not a whole number")
-    return int(value)
-
-
-def _size(value: Any) -> int:
-    return parse_size(value) if isinstance(value, str) else _count(value)
-
-
-def _duration(value: Any) -> float:
-    return parse_duration(value) if isinstance(value, str) else _number(value)
-
-
-def _names(value: Any) -> tuple[str, ...]:
-    items = [value] if isinstance(value, str) else value
-    if not isinstance(items, list | tuple | set | frozenset) or not all(isinstance(item, str) for item in items):
-        raise RngsdpError(f"{value!r} is not a name or a list of names")
-    return tuple(dict.fromkeys(name.strip() for item in items for name in item.split(",")))
-
-
-CONVERTERS: dict[str, Callable[[Any], Any]] = {
-    "max_bytes": _size,
-    "min_bytes": _size,
-    "max_time": _duration,
-    "alpha": _number,
-    "false_alarm": _number,
-    "detectors": _names,
-    "allow": _names,
-    "threads": _count,
-}
+def _read_value(value: Any, option: Option) -> Any:
+    if option.form.noun is not None:
+        try:
+            value = convert(value, option.type)
+        except ValueError as error:
+            raise RngsdpError(f"{' '.join(reprlib.repr(value).split())} is not {option.form.noun}") from error
+    return option.form.read(value)
 
 
 def make_settings(given: Mapping[str, Any], project: Path | None = None) -> Settings:
-    """Settings from `given`, where None means unset, over those of the pyproject.toml nearest the folder `project`."""
-    return Settings(**(read_project(project) if project else {}) | _convert(given))
-
-
-def read_project(folder: Path) -> dict[str, Any]:
-    """The `[tool.rngsdp]` table of the first pyproject.toml in or above `folder`, checked."""
-    candidates = (parent / "pyproject.toml" for parent in (folder, *folder.parents))
+    """The settings in `given`, over those of the first pyproject.toml in or above the folder `project`."""
+    values = read_options(given, SettingOptions)
+    candidates = (folder / "pyproject.toml" for folder in (project, *project.parents)) if project else ()
     path = next((candidate for candidate in candidates if candidate.is_file()), None)
     if path is None:
-        return {}
+        return Settings(**values)
+    stored, keys = _read_project(path)
+    with using(PROJECT_KEYS, {name: f"{key} in {path}" for name, key in keys.items() if name not in values}):
+        return Settings(**stored | values)
+
+
+def _read_project(path: Path) -> tuple[dict[str, Any], dict[str, str]]:
+    """The checked values in `[tool.rngsdp]`, and the keys as they are written there, both by option name."""
     try:
         tools = tomllib.loads(path.read_text(encoding="utf-8-sig")).get("tool", {})
         table = tools.get("rngsdp", {}) if isinstance(tools, dict) else {}
         if not isinstance(table, dict):
             raise RngsdpError("tool.rngsdp must be a table")
-        values = _convert(table)
-        Settings(**values)
+        usual = {name: name.replace("_", "-") for name in options_in(SettingOptions)}
+        keys = {key.replace("-", "_"): key for key in table}
+        for name, key in keys.items():
+            if name not in usual:
+                raise unknown_name("setting", key, usual.values())
+        with using(PROJECT_KEYS, usual | keys):
+            values = read_options({name: table[key] for name, key in keys.items()}, SettingOptions)
+            Settings(**values)
     except (OSError, ValueError, RngsdpError) as error:
         raise RngsdpError(f"{path}: {error}") from error
-    return values
+    return values, keys
 
 
 def settings_arguments(settings: Settings) -> list[str]:
-    """The command-line options that set whatever differs from the defaults and can change a verdict."""
+    """The command-line arguments for each setting that differs from its default and can change a report."""
     arguments = []
-    for name in CONVERTERS:
+    for name in options_in(SettingOptions):
         value = getattr(settings, name)
-        if name != "threads" and value != getattr(Settings, name):
-            option = "--detector" if name == "detectors" else f"--{name.replace('_', '-')}"
-            arguments += [option, ",".join(value) if isinstance(value, tuple) else str(value)]
+        if name != "threads" and value != default(name):
+            arguments += [flag(name), ",".join(value) if isinstance(value, tuple) else str(value)]
     return arguments
-
-
-def _convert(given: Mapping[str, Any]) -> dict[str, Any]:
-    values = {}
-    for key, value in given.items():
-        name = key.replace("-", "_")
-        if name not in CONVERTERS:
-            raise unknown_name("setting", key, (known.replace("_", "-") for known in CONVERTERS))
-        try:
-            if value is not None:
-                values[name] = CONVERTERS[name](value)
-        except RngsdpError as error:
-            raise RngsdpError(f"{name.replace('_', '-')}: {error}") from error
-    return values

@@ -1,10 +1,10 @@
 """One row of a batch, as it is handed to a worker."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
-from rngsdp.errors import RngsdpError
+from rngsdp.errors import ON_COMMAND_LINE, RngsdpError, using
 from rngsdp.result import BatchRow
 from rngsdp.running.settings import Settings
 from rngsdp.sources.spec import SourceSpec
@@ -15,6 +15,8 @@ class Job:
     name: str
     spec: SourceSpec
     settings: Settings
+    on_command_line: bool = field(default_factory=ON_COMMAND_LINE.get)
+    """How the caller spells options, so that an error in another process spells them the same way."""
 
     @property
     def is_portable(self) -> bool:
@@ -28,12 +30,13 @@ class Job:
 
 
 def run_job(job: Job, progress: Callable[[int, int | None], None] | None = None) -> BatchRow:
-    """Whatever goes wrong stays in this row."""
+    """Audit one job. An exception becomes the row's `error`."""
     from rngsdp.running.engine import run_audit
     from rngsdp.sources.opening import open_source
 
     try:
-        return BatchRow(job.name, run_audit(open_source(job.spec), job.settings, progress))
+        with using(ON_COMMAND_LINE, job.on_command_line):
+            return BatchRow(job.name, run_audit(open_source(job.spec), job.settings, progress))
     except (RngsdpError, OSError) as error:
         return BatchRow(job.name, error=str(error))
     except Exception as error:

@@ -1,4 +1,4 @@
-"""Runs a batch on local cores. Each worker is a pool of its own, so one that dies takes only its own row along."""
+"""Runs a batch on local cores. Each worker is a pool of its own, so one that dies loses only its own row."""
 
 import multiprocessing
 import os
@@ -23,6 +23,7 @@ _busy = threading.Lock()
 
 
 def run_in_processes(jobs: list[Job], cores: int, compiling: Callable[[], None]) -> Iterator[tuple[int, BatchRow]]:
+    """Yields the index and row of each job as it ends. Calls `compiling` once a worker has begun to compile."""
     context = multiprocessing.get_context("spawn")  # Forking a process that has threads can deadlock.
     compiled = context.Event()
     lifeline, held = context.Pipe(duplex=False)
@@ -57,7 +58,7 @@ def run_in_processes(jobs: list[Job], cores: int, compiling: Callable[[], None])
 
 @contextmanager
 def _sigint_held_back() -> Iterator[None]:
-    """A process started meanwhile inherits the mask, so Ctrl-C cannot catch it while it loads."""
+    """Block SIGINT. A process started in the block inherits that, so Ctrl-C cannot kill it while it loads."""
     _mask_sigint(blocked=True)
     try:
         yield
@@ -85,7 +86,7 @@ def _work(job: Job) -> BatchRow:
 
 
 def _follow_parent(lifeline: Connection) -> None:
-    """End this worker once the parent lets go of the lifeline, as it also does by dying."""
+    """End this worker when the parent closes its end of the pipe `lifeline`, or dies."""
     try:
         lifeline.poll(None)
     finally:

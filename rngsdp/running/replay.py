@@ -14,7 +14,10 @@ from rngsdp.running.settings import Settings
 
 
 def explain_failure(result: AuditResult, settings: Settings, tape: IO[bytes], parent: Path | None) -> str:
-    """`tape` holds the stream if its own arguments would not reopen it. Evidence goes in a new folder in `parent`."""
+    """The message for a result that is not a pass. A failure's evidence is saved in a new folder in `parent`.
+
+    `tape` holds a copy of the stream, or is empty if the source's arguments open it again.
+    """
     if result.verdict != "fail":
         return render(result)
     try:

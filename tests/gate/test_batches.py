@@ -14,6 +14,10 @@ QUICK = "--detector frequency --max-bytes 8k"
 GENERATORS = """
 import os, random, signal
 from pathlib import Path
+from rngsdp.errors import RngsdpError, spelled
+
+def names_an_option(seed):
+    raise RngsdpError(f"give {spelled('byte_order')}")
 
 def always_dies(seed):
     if seed == 1:
@@ -106,6 +110,13 @@ def test_a_worker_process_that_dies_loses_only_its_own_row(run, generators):
     assert (ran.code, verdicts(ran)) == (2, ["pass", "error", "pass", "pass"])
 
 
+def test_worker_processes_spell_options_as_their_caller_does(run, generators):
+    gen = f"{generators}:names_an_option"
+    assert "give --byte-order" in run("audit --seeds 0..1 --threads 2 --gen", gen).err
+    with pytest.raises(rngsdp.RngsdpError, match="give `byte_order`"):
+        rngsdp.audit_many(gen=gen, seeds=[0, 1], threads=2)
+
+
 @pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs SIGKILL")
 def test_a_dask_cluster_survives_a_worker_killed_midway(run, generators):
     from distributed import LocalCluster
@@ -113,5 +124,7 @@ def test_a_dask_cluster_survives_a_worker_killed_midway(run, generators):
     line, gen = f"audit --seeds 0..5 {QUICK} --json - --gen", f"{generators}:dies_once"
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
         remote = run(line, gen, "--scheduler", cluster.scheduler_address)
+        refused = run(line, f"{generators}:names_an_option", "--scheduler", cluster.scheduler_address)
+    assert "give --byte-order" in refused.err
     assert int(Path("killed").read_text()) != os.getpid()
     assert (remote.code, remote.out) == (0, run(line, gen, "--threads", 1).out)

@@ -114,7 +114,7 @@ assert not {"typer", "rich", "dataclasses"} & set(sys.modules)
 from rngsdp.cli import run
 codes = [run(line.split()) for line in ("--help", "audit --help", "verify --help", "list", "audit --gen lgc")]
 assert codes == [0, 0, 0, 0, 2], codes
-assert not {"numpy", "numba", "scipy", "matplotlib"} & set(sys.modules)
+assert not {"numpy", "numba", "scipy", "matplotlib", "msgspec"} & set(sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

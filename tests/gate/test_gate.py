@@ -39,6 +39,11 @@ def test_a_failure_prints_findings_and_commands_that_replay_them(session, run, a
     assert run("", *verify).code == 1
 
 
+def test_the_replay_command_keeps_the_effort(session):
+    with pytest.raises(AssertionError, match=r"rngsdp audit .* --effort 0\.5 "):
+        testing.assert_random(odd_words(), effort=0.5)
+
+
 def test_an_inconclusive_audit_does_not_pass_the_gate(session):
     with pytest.raises(AssertionError, match="INCONCLUSIVE"):
         testing.assert_random(random.Random(1).randbytes(100))
@@ -66,7 +71,7 @@ def test_the_installed_plugin_is_light_and_reads_the_project_of_the_tests(folder
 import random, sys
 
 def test_unrelated():
-    assert not {"numpy", "numba", "typer", "rngsdp.running"} & set(sys.modules)
+    assert not {"numpy", "numba", "typer", "msgspec", "rngsdp.running"} & set(sys.modules)
 
 def test_sound(assert_random):
     result = assert_random(random.Random(1))

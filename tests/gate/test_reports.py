@@ -58,6 +58,12 @@ def test_the_command_line_and_python_give_the_same_json(run):
     assert run("audit bad.bin --detector frequency --json -").out == rngsdp.render(result, "json")
 
 
+def test_the_json_of_a_short_stream_and_of_a_batch_is_the_same_from_both(run):
+    batch = rngsdp.audit_many(["good.bin", "bad.bin"], detectors="frequency", min_bytes="1M", effort=2, threads=1)
+    ran = run("audit good.bin bad.bin --detector frequency --min-bytes 1M --effort 2 --threads 1 --json -")
+    assert ran.out == rngsdp.render(batch, "json")
+
+
 def test_a_report_of_schema_1_still_opens(run):
     ran = run("report", HERE / "stored" / "report-1.json")
     assert ran.code == 1
@@ -103,6 +109,22 @@ def test_a_damaged_report_names_the_field(run, failed):
     ran = run("report report.json")
     assert ran.code == 2
     assert "damaged: bytes_read" in ran.err
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "cause"),
+    [
+        ('"images": 11', '"images": true', "rows[0].result.detectors[0].images: Expected `int`"),
+        ('"name": "seed 2",', "", "rows[1]: Object missing required field `name`"),
+        ('"verdict": "pass"', '"verdict": "\\udcff"', "unexpected text"),
+        ('"rows": [', '"rows": [3, ', "rows[0]: Expected `object`"),
+    ],
+)
+def test_damage_deep_in_a_batch_gets_one_line(run, old, new, cause):
+    Path("report.json").write_text((HERE / "stored" / "interrupted-batch-1.json").read_text().replace(old, new))
+    ran = run("report report.json")
+    assert (ran.code, ran.err.count("\n")) == (2, 1)
+    assert f"damaged: {cause}" in ran.err
 
 
 def test_the_plain_report_fits_80_columns_and_shows_the_alternating_bit(failed):
