@@ -6,17 +6,11 @@ import os
 import select
 import stat
 import sys
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, TypeVar
 
 from rngsdp.errors import RngsdpError
-
-T = TypeVar("T")
-Waiting = Generator[None, None, T]
-"""A step that yields None whenever its input is silent, and returns its result. Run it with `yield from`."""
-ReadInto = Callable[[memoryview], int | None]
-"""See `Source.readinto`."""
+from rngsdp.expectations.reads import ReadInto, Waiting
 
 PATIENCE = 0.2
 """Seconds that a read waits for a silent pipe."""
@@ -70,36 +64,14 @@ class ByteStream:
         del self._ahead[:count]
 
     def chunks(self) -> Iterator[bytes | None]:
+        """The rest of the stream in pieces, with None for a silence."""
         buffer = memoryview(bytearray(CHUNK))
         while (count := self.readinto(buffer)) != 0:
             yield None if count is None else bytes(buffer[:count])
 
 
-def from_chunks(chunks: Iterable[Any]) -> ReadInto:
-    """Read from bytes or contiguous arrays, with None among them for silence."""
-    iterator = iter(chunks)
-    rest = memoryview(b"")
-
-    def readinto(buffer: memoryview) -> int | None:
-        nonlocal rest
-        while not rest:
-            try:
-                chunk = next(iterator)
-            except StopIteration:
-                return 0
-            if chunk is None:
-                return None
-            if len(chunk):
-                rest = memoryview(chunk).cast("B")
-        count = min(len(buffer), len(rest))
-        buffer[:count], rest = rest[:count], rest[count:]
-        return count
-
-    return readinto
-
-
 def open_path(path: str) -> io.FileIO:
-    """Unbuffered. "-" is standard input, which stays open afterwards."""
+    """The file, unbuffered. "-" is standard input, which stays open afterwards."""
     try:
         return io.FileIO(0, closefd=False) if path == "-" else io.FileIO(Path(path))
     except IsADirectoryError:

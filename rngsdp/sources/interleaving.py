@@ -1,25 +1,40 @@
 """Several streams as one: the first value of each, then the second of each, and so on."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from rngsdp.sources.numbers.batches import alike
-from rngsdp.sources.spec import SourceSpec
+from rngsdp.errors import RngsdpError, spelled
+from rngsdp.expectations.reads import from_chunks
+from rngsdp.expectations.values import (
+    alike,
+)
+from rngsdp.expectations.words import Words
+from rngsdp.sources.bytestream import ByteStream
+from rngsdp.sources.formats import raw
 
-DEFAULT_STREAMS = 4
 RAW_WORD = 32
-"""The bits that one output of a raw stream is taken to have, without `--word`."""
+"""The bits that one output of a raw stream is taken to have, if no word size is given."""
 
 
-def seeds_of(spec: SourceSpec, first_seeds: int) -> range:
-    """A seed for each stream. `first_seeds` is how many give their first output, unless the user says."""
-    default = 1 if spec.stream_mode is None else first_seeds if spec.stream_mode == "first" else DEFAULT_STREAMS
-    return range(spec.first_seed, spec.first_seed + (spec.streams or default))
+def join_words(streams: Sequence[Words], which: str) -> Words:
+    """One stream as it is, or several interleaved word by word. The phrase `which` is added to the reading."""
+    first = streams[0]
+    reading = f"{first.reading}; {which}" if which else first.reading
+    if len(streams) == 1:
+        return replace(first, reading=reading)
+    if other := next((words for words in streams if (words.word, words.bits) != (first.word, first.bits)), None):
+        raise RngsdpError(
+            f"one seed gives {first.reading} and another {other.reading}: give {spelled('bits')} or {spelled('range')}"
+        )
+    word = first.word or RAW_WORD
+    merged = interleave([raw.items(ByteStream(words.readinto), f"<u{word // 8}") for words in streams])
+    return Words(from_chunks(merged), f"{reading}, {word} bits at a time", word, first.bits)
 
 
 def interleave(streams: Sequence[Iterator[np.ndarray | None]]) -> Iterator[np.ndarray | None]:
-    """Ends with the shortest stream."""
+    """Arrays that take a value from each stream in turn, until the shortest ends."""
     waiting = [np.empty(0)] * len(streams)
     while True:
         for i, stream in enumerate(streams):

@@ -36,11 +36,12 @@ class Producer:
 
 
 def drawn(draw: Callable[[int], np.ndarray], word: int, bits: int | None = None) -> Producer:
+    """The endless producer of `draw(count)`, which returns unsigned words whose low `bits` are filled."""
     return Producer(lambda count: map(draw, repeat(count)), np.dtype(f"u{word // 8}"), bits)
 
 
 def producer_of(thing: Any, bits: int | None = None) -> Producer:
-    """`bits` is asked of a function like `getrandbits`."""
+    """The producer that draws from any supported object. `bits` is how many to ask of one like `getrandbits`."""
     if isinstance(thing, np.random.Generator):
         thing = thing.bit_generator
     if isinstance(thing, np.random.BitGenerator):
@@ -191,7 +192,7 @@ def _numbers(values: list[Any]) -> np.ndarray:
 
 
 def is_generator(thing: Any) -> bool:
-    """As opposed to an output of one."""
+    """Whether this is a generator, and not a value that one gave."""
     return isinstance(thing, (*GENERATOR_TYPES, Iterator)) or callable(thing)
 
 

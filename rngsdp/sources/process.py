@@ -9,7 +9,7 @@ import subprocess
 import time
 from typing import cast
 
-from rngsdp.errors import ProducerError, RngsdpError
+from rngsdp.errors import ProducerError, RngsdpError, spelled
 from rngsdp.sources.bytestream import ByteStream, from_file
 
 STALL_SECONDS = 30.0
@@ -20,19 +20,19 @@ GRACE_SECONDS = 1.0
 
 
 class Program:
-    """Started without a shell. Its standard error is ours, so whatever it says there is shown."""
+    """A running command, started without a shell. `stream` is its standard output; its standard error is shown."""
 
     def __init__(self, command: str, seed: int) -> None:
         try:
             arguments = shlex.split(command.replace("{seed}", str(seed)), posix=os.name == "posix")
         except ValueError as error:
-            raise RngsdpError(f"--cmd cannot be split into words: {str(error).lower()}") from None
+            raise RngsdpError(f"{spelled('cmd')} cannot be split into words: {str(error).lower()}") from None
         if not arguments:
-            raise RngsdpError("--cmd is empty")
+            raise RngsdpError(f"{spelled('cmd')} is empty")
         if operator := next(
             (word for word in ("|", "<", ">", "&&") if word in arguments and word in command.split()), None
         ):
-            raise RngsdpError(f"--cmd runs without a shell, so {operator} means nothing: use sh -c '...'")
+            raise RngsdpError(f"{spelled('cmd')} runs without a shell, so {operator} means nothing: use sh -c '...'")
         self._name = arguments[0]
         try:
             self._process = subprocess.Popen(
@@ -63,6 +63,7 @@ class Program:
         return 0 if count == 0 and status == 0 else None
 
     def close(self) -> None:
+        """Stop the program. Raises ProducerError if it had crashed or stalled and no read has said so."""
         if self._pipe.closed:
             return
         with contextlib.suppress(subprocess.TimeoutExpired):
@@ -74,7 +75,7 @@ class Program:
             raise self._failure(status)
 
     def stop(self) -> None:
-        """End it and its children before closing the pipe, so that it has no broken pipe to complain of."""
+        """End the program and its children. The pipe is closed last, so that they print no broken-pipe error."""
         if os.name == "posix":
             with contextlib.suppress(ProcessLookupError, PermissionError, subprocess.TimeoutExpired):
                 os.killpg(self._process.pid, signal.SIGTERM)

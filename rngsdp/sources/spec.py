@@ -7,12 +7,13 @@ from collections.abc import Collection
 from dataclasses import dataclass, fields
 from typing import Any
 
-from rngsdp.errors import RngsdpError
+from rngsdp.errors import RngsdpError, flag, spelled
+from rngsdp.expectations.declared import WORDS, Declared
+from rngsdp.expectations.refusal import refuse
 from rngsdp.sources.catalogue import find_generator
 from rngsdp.sources.formats import FORMATS
+from rngsdp.sources.seeding import Seeding
 
-DEFAULT_SEED = 1
-WORDS = (8, 16, 32, 64)
 BYTE_ORDERS = ("little", "big")
 STREAM_MODES = {
     "seeds": "interleave the streams of neighbouring seeds",
@@ -52,71 +53,66 @@ class SourceSpec:
     def __post_init__(self) -> None:
         given = sum(source is not None for source in (self.target, self.gen, self.cmd))
         if given != 1:
-            raise RngsdpError(f"give {'only ' if given else ''}one source: a file, - for a pipe, --gen or --cmd")
+            kinds = f"a file, - for a pipe, {spelled('gen')} or {spelled('cmd')}"
+            raise RngsdpError(f"give {'only ' if given else ''}one source: {kinds}")
         for name in ("seed", "word", "bits", "streams"):
             if (value := getattr(self, name)) is not None:
                 if not hasattr(value, "__index__"):
-                    raise RngsdpError(f"--{name} must be an integer, not {value!r}")
+                    raise RngsdpError(f"{spelled(name)} must be an integer, not {value!r}")
                 object.__setattr__(self, name, int(value))
         for name, choices in CHOICES.items():
             if (value := getattr(self, name)) is not None and value not in choices:
-                raise RngsdpError(f"{_flag(name)} must be one of {', '.join(map(str, choices))}, not {value!r}")
+                raise RngsdpError(f"{spelled(name)} must be one of {', '.join(map(str, choices))}, not {value!r}")
         if self.bits is not None and not 1 <= self.bits <= (self.word or 64):
-            raise RngsdpError(f"--bits must be from 1 to {self.word or 64}, not {self.bits}")
-        if self.span is not None and self.bits is not None:
-            raise RngsdpError("give --range or --bits, not both")
+            raise RngsdpError(f"{spelled('bits')} must be from 1 to {self.word or 64}, not {self.bits}")
+        if self.declared.span is not None and self.bits is not None:
+            raise RngsdpError(f"give {spelled('range')} or {spelled('bits')}, not both")
         if self.gen is not None:
-            self.refuse("format", "byte_order", "column", because="--gen gives numbers, not a file")
+            because = f"{spelled('gen')} gives numbers, not a file"
+            refuse(because, format=self.format, byte_order=self.byte_order, column=self.column)
             if ":" not in self.gen:
                 find_generator(self.gen)
-                self.refuse("range", because="a built-in generator knows its own")
+                refuse("a built-in generator knows its own", range=self.range)
         self._check_seeding()
 
     def _check_seeding(self) -> None:
         if self.path is not None:
-            self.refuse("seed", "streams", "stream_mode", because="a file or a pipe cannot be seeded")
+            self.seeding.refuse("a file or a pipe cannot be seeded")
         if self.cmd is not None and "{seed}" not in self.cmd:
-            self.refuse("seed", "streams", "stream_mode", because="the command has no {seed} in it")
+            self.seeding.refuse("the command has no {seed} in it")
         if self.cmd is not None and self.stream_mode not in (None, "seeds", "first"):
-            raise RngsdpError(f"--stream-mode {self.stream_mode} needs a numpy bit generator, not a command")
+            raise RngsdpError(f"{spelled('stream_mode', self.stream_mode)} needs a numpy bit generator, not a command")
         if self.streams is not None and self.streams < 1:
-            raise RngsdpError(f"--streams must be at least 1, not {self.streams}")
+            raise RngsdpError(f"{spelled('streams')} must be at least 1, not {self.streams}")
         limit = MAX_STREAMS if self.cmd is None else MAX_PROCESSES
         if self.stream_mode != "first" and (self.streams or 0) > limit:
             raise RngsdpError(f"at most {limit} streams can be interleaved, not {self.streams}")
-
-    def refuse(self, *names: str, because: str) -> None:
-        """Raise if any of these options is set: an option is never quietly ignored."""
-        for name in names:
-            if getattr(self, name) is not None:
-                raise RngsdpError(f"{_flag(name)} does not apply: {because}")
 
     @property
     def path(self) -> str | None:
         return os.fsdecode(self.target) if isinstance(self.target, str | os.PathLike) else None
 
     @property
-    def span(self) -> builtins.range | None:
-        """The `range` option as a Python range."""
-        return None if self.range is None else parse_range(self.range)
+    def declared(self) -> Declared:
+        return Declared(self.word, self.bits, None if self.range is None else parse_range(self.range))
 
     @property
-    def first_seed(self) -> int:
-        return DEFAULT_SEED if self.seed is None else self.seed
+    def seeding(self) -> Seeding:
+        return Seeding(self.seed, self.streams, self.stream_mode)
 
     def arguments(self, seed: int | None = None) -> tuple[str, ...]:
         """The command-line arguments that say the same, or none for a Python object."""
         if self.target is not None and self.path is None:
             return ()
         options = {field.name: getattr(self, field.name) for field in fields(self)[1:]} | {"seed": seed}
-        if span := self.span:
+        if span := self.declared.span:
             options["range"] = f"{span[0]}..{span[-1]}"
-        flags = [text for name, value in options.items() if value is not None for text in (_flag(name), str(value))]
+        flags = [text for name, value in options.items() if value is not None for text in (flag(name), str(value))]
         return tuple(flags if self.path is None else [self.path, *flags])
 
 
 def parse_range(given: str | range) -> range:
-    """`dice`, or both ends as in `1..49`."""
+    """The range that is written as `dice`, or by both its ends as in `1..49`."""
     if isinstance(given, range):
         span = given
     elif given == "dice":
@@ -124,18 +120,9 @@ def parse_range(given: str | range) -> range:
     elif ends := re.fullmatch(r"\s*([-+]?\d{1,30})\s*(?:\.\.|-)\s*([-+]?\d{1,30})\s*", str(given)):
         span = range(int(ends[1]), int(ends[2]) + 1)
     else:
-        raise RngsdpError(f"--range takes both ends, as in 1..49, or dice; not {given!r}")
+        raise RngsdpError(f"{spelled('range')} takes both ends, as in 1..49, or dice; not {given!r}")
     if span.step != 1 or span.stop - span.start < 2:
-        raise RngsdpError(f"--range must hold two or more consecutive integers, lowest first; not {given!r}")
+        raise RngsdpError(f"{spelled('range')} must hold two or more consecutive integers, lowest first; not {given!r}")
     if span.start < -(2**63) or span.stop > (2**63 if span.start < 0 else 2**64):
-        raise RngsdpError(f"--range must fit in 64 bits; {given!r} does not")
+        raise RngsdpError(f"{spelled('range')} must fit in 64 bits; {given!r} does not")
     return span
-
-
-def container(bits: int) -> int:
-    """The smallest word that holds so many bits."""
-    return next(word for word in WORDS if word >= bits)
-
-
-def _flag(name: str) -> str:
-    return "--" + name.replace("_", "-")

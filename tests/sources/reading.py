@@ -3,6 +3,7 @@
 import io
 
 import numpy as np
+import pytest
 
 from rngsdp.sources.opening import open_source
 from rngsdp.sources.spec import SourceSpec
@@ -34,3 +35,10 @@ def words(target=None, **options):
 
 def lines(values, pattern="{}"):
     return "".join(pattern.format(value) + "\n" for value in np.asarray(values).tolist()).encode()
+
+
+def finished(step):
+    """The result of a step whose input is never silent."""
+    with pytest.raises(StopIteration) as done:
+        next(step)
+    return done.value.value

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from sources.reading import Trickle, lines, read, words
 
 from rngsdp.errors import RngsdpError
-from rngsdp.sources.formats import FORMATS, scanner
+from rngsdp.sources.formats import FORMATS
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)
 VALUES = np.random.default_rng(1).integers(0, 2**32, 8000, np.uint32)
@@ -175,14 +175,14 @@ def test_raw_samples_take_a_range():
         (lines(VALUES, "{:.5E}"), {}, "line 1: .* in full"),
         (lines(VALUES, "{:,}"), {}, "thousands separators"),
         (lines(FLOATS * 10), {}, r"line 1: .* is not in \[0, 1\)"),
-        (b"n,value\n" + table("{},{}"), {}, "2 columns .'n', 'value'.*--column"),
-        (table("{} {}"), {}, "--column"),
-        (table("12:00:{},{}"), {}, "--column"),
+        (b"n,value\n" + table("{},{}"), {}, "2 columns .'n', 'value'.*column='NAME'"),
+        (table("{} {}"), {}, "column='NAME'"),
+        (table("12:00:{},{}"), {}, "column='NAME'"),
         (b"n,value\n" + table("{},{}"), {"column": "x"}, "no column 'x'.*'value'"),
         (table("{},{}"), {"column": "3"}, "no column 3"),
         (b"1,2," * 40_000, {"column": "2"}, "within the first 65,536 bytes"),
-        (DATA, {"column": "2"}, "--column does not apply"),
-        (DATA, {"byte_order": "big"}, "needs --word"),
+        (DATA, {"column": "2"}, "`column` does not apply"),
+        (DATA, {"byte_order": "big"}, "needs `word`"),
         (CLEAN, {"word": 16}, "line 1: .* does not fit in 16 bits"),
         (xxd(DATA) + b"oops\n", {}, "line 2001"),
         (dieharder("q", CLEAN), {}, "no type 'q'"),
@@ -196,31 +196,6 @@ def test_raw_samples_take_a_range():
 def test_what_cannot_be_understood_is_an_error_that_names_the_cause(content, options, message):
     with pytest.raises(RngsdpError, match=message):
         read(content, **options)
-
-
-def scanned(scan, text, step, *arguments):
-    chunks = (text[i : i + step].encode() for i in range(0, len(text), step))
-    return [value for batch in scan(chunks, 1, *arguments) for value in batch.values.tolist()]
-
-
-@seeded
-@given(
-    st.lists(st.floats(1e-4, 1)), st.sampled_from(["{!r}", "{:.18e}", "{:.6f}", "{:g}", "{:.17G}"]), st.integers(1, 99)
-)
-def test_floats_parse_as_python_parses_them(values, pattern, step):
-    tokens = [pattern.format(value) for value in values]
-    got = scanned(scanner.floats, "\n".join(tokens), step)
-    assert got == [float(token) for token in tokens]
-
-
-@seeded
-@given(
-    st.lists(st.integers(0, 2**64 - 1)) | st.lists(st.integers(-(2**63), 2**63 - 1)),
-    st.sampled_from(["{}", "{:+}", "{:#x}", "{:#X}", "{:022}"]),
-    st.integers(1, 99),
-)
-def test_integers_parse_as_python_parses_them(values, pattern, step):
-    assert scanned(scanner.integers, " ".join(map(pattern.format, values)), step, 10) == values
 
 
 @settings(seeded, max_examples=600)

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from rngsdp.errors import RngsdpError
+from rngsdp.errors import RngsdpError, spelled
 from rngsdp.papers.populations.arrays import ImageArray, read_array
 from rngsdp.papers.populations.base import Population
 from rngsdp.papers.populations.bits import BitImages
@@ -27,7 +27,7 @@ def open_population(
     given = {name: value for name, value in source.items() if value is not None}
     generated = "gen" in given or "cmd" in given
     if bool(inputs) + generated + walsh > 1:
-        raise RngsdpError("name one population: files, --gen, --cmd or --walsh")
+        raise RngsdpError(f"name one population: files, {spelled('gen')}, {spelled('cmd')} or {spelled('walsh')}")
     if "gen" not in given and "{seed}" not in given.get("cmd", ""):
         given.pop("seed", None)
     if generated or (len(inputs) == 1 and not holds_images(inputs[0])):
@@ -35,7 +35,7 @@ def open_population(
             yield BitImages(stream)
         return
     if given:
-        raise RngsdpError(f"--{next(iter(given)).replace('_', '-')} is for streams of bits, not for images")
+        raise RngsdpError(f"{spelled(next(iter(given)))} is for streams of bits, not for images")
     yield WalshMixtures(size) if walsh else open_images(inputs, size, keep_uniform=keep_uniform)
 
 

@@ -1,4 +1,4 @@
-"""The input formats. This table imports none of their readers."""
+"""The input formats. This table imports none of their decoders."""
 
 from dataclasses import dataclass
 
@@ -6,29 +6,29 @@ from dataclasses import dataclass
 @dataclass(frozen=True)
 class Format:
     summary: str
-    reader: str
-    """`module:function` in this package. It takes a ByteStream and a SourceSpec, and returns Waiting[Words]."""
+    decoder: str
+    """`module:function` in this package. It takes a ByteStream and a Decoding, and returns Waiting[Values]."""
     text: bool = False
-    """Its reader is given UTF-8 with plain newlines, however the file was saved."""
+    """Its decoder is given UTF-8 with plain newlines, however the file was saved."""
     signature: bytes | None = None
     """A regular expression that only the start of this format holds."""
 
 
 FORMATS = {
-    "raw": Format("binary words; also NIST STS packed bits and SP 800-90B samples", "raw:read"),
-    "float32": Format("binary 32-bit floats in [0, 1)", "arrays:read_bare"),
-    "float64": Format("binary 64-bit floats in [0, 1)", "arrays:read_bare"),
-    "npy": Format("a numpy array of integers, floats or booleans", "arrays:read_npy", signature=rb"\A\x93NUMPY"),
-    "bits": Format("the characters 0 and 1, as NIST STS reads them", "table:read", text=True),
-    "hex": Format("hexadecimal bytes or words", "table:read", text=True),
-    "digits": Format("decimal digits, each one a value", "table:read", text=True),
-    "int": Format("decimal or 0x integers, signed too", "table:read", text=True),
-    "float": Format("floats in [0, 1), printed to any precision", "table:read", text=True),
-    "csv": Format("CSV or TSV that holds any of the text formats above; see --column", "table:read", text=True),
+    "raw": Format("binary words; also NIST STS packed bits and SP 800-90B samples", "raw:decode"),
+    "float32": Format("binary 32-bit floats in [0, 1)", "arrays:decode_bare"),
+    "float64": Format("binary 64-bit floats in [0, 1)", "arrays:decode_bare"),
+    "npy": Format("a numpy array of integers, floats or booleans", "arrays:decode_npy", signature=rb"\A\x93NUMPY"),
+    "bits": Format("the characters 0 and 1, as NIST STS reads them", "table:decode", text=True),
+    "hex": Format("hexadecimal bytes or words", "table:decode", text=True),
+    "digits": Format("decimal digits, each one a value", "table:decode", text=True),
+    "int": Format("decimal or 0x integers, signed too", "table:decode", text=True),
+    "float": Format("floats in [0, 1), printed to any precision", "table:decode", text=True),
+    "csv": Format("CSV or TSV that holds any of the text formats above; see --column", "table:decode", text=True),
     "hexdump": Format(
-        "the output of xxd or hexdump -C", "hexdump:read", text=True, signature=rb"(?m)^0{7,16}(: \w\w|  \w\w \w\w )"
+        "the output of xxd or hexdump -C", "hexdump:decode", text=True, signature=rb"(?m)^0{7,16}(: \w\w|  \w\w \w\w )"
     ),
     "dieharder": Format(
-        "dieharder's text files, of any type", "dieharder:read", text=True, signature=rb"(?m)^\s{0,9}numbit:"
+        "dieharder's text files, of any type", "dieharder:decode", text=True, signature=rb"(?m)^\s{0,9}numbit:"
     ),
 }

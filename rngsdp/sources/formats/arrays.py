@@ -3,57 +3,61 @@
 import io
 import math
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from rngsdp.errors import RngsdpError
-from rngsdp.sources.bytestream import ByteStream, Waiting, from_chunks
+from rngsdp.expectations.reads import Waiting, from_chunks
+from rngsdp.expectations.refusal import refuse
+from rngsdp.expectations.values import (
+    Floats,
+    Numbers,
+    RawWords,
+    Values,
+    batched,
+)
+from rngsdp.sources.bytestream import ByteStream
 from rngsdp.sources.formats import raw
-from rngsdp.sources.numbers.batches import batched
-from rngsdp.sources.numbers.floats import read_floats, read_numbers
-from rngsdp.sources.spec import SourceSpec
-from rngsdp.sources.words import Words, describe_words
+from rngsdp.sources.formats.options import Decoding
 
 Arrays = Iterator[np.ndarray | None]
 NPY_HEADER_LIMIT = 1 << 14
 
 
-def read_arrays(arrays: Arrays, dtype: np.dtype, what: str, spec: SourceSpec, count: int | None) -> Waiting[Words]:
-    """An unsigned type declares its width, as raw words do. Other types leave the range to be found."""
-    if dtype.kind not in "buif":
-        raise RngsdpError(f"an array of {dtype} cannot be audited: it must hold integers, floats or booleans")
-    if dtype.kind in "bu" and spec.span is None:
-        words = declared_words(arrays, dtype.itemsize * 8, 1 if dtype.kind == "b" else None, what, spec)
-        return replace(words, size=count and count * dtype.itemsize)
-    words = yield from read_numbers(batched(arrays), what, spec)
-    return replace(words, size=count and count * (words.word or 8) // 8)
+@dataclass(frozen=True)
+class NumberArrays:
+    """Numbers that are already in memory, as flat arrays."""
+
+    arrays: Arrays
+    dtype: np.dtype | None
+    """None for Python numbers, whose type says nothing about their range."""
+    bits: int | None = None
+    """How many low bits of each unsigned word the generator fills, if it says."""
+    count: int | None = None
 
 
-def declared_words(arrays: Arrays, word: int, bits: int | None, what: str, spec: SourceSpec) -> Words:
-    """Arrays of whole words. `--word` regroups their bytes, and `--bits` narrows or widens what counts."""
-    bits = bits or word
-    if spec.word not in (None, word) and bits != word:
-        raise RngsdpError(f"--word {spec.word} does not apply: these are {describe_words(word, bits)}")
-    dtype = f"<u{word // 8}"
-    chunks = from_chunks(None if array is None else np.ascontiguousarray(array, dtype) for array in arrays)
-    if spec.word not in (None, word):
-        word = bits = spec.word
-    if (spec.bits or 0) > word:
-        raise RngsdpError(f"--bits {spec.bits} is more than these {word}-bit words hold")
-    if word == bits == 8 and not (spec.word or spec.bits):
-        return Words(chunks, f"{what} raw bytes".strip())
-    return Words(chunks, f"{what} {describe_words(word, spec.bits or bits)}".strip(), word, spec.bits or bits)
+def decode_arrays(numbers: NumberArrays, decoding: Decoding) -> Values:
+    because = "the source gives numbers, not a file"
+    refuse(because, format=decoding.format, byte_order=decoding.byte_order, column=decoding.column)
+    if numbers.dtype is None:
+        return Numbers("Python", batched(numbers.arrays))
+    if numbers.bits:
+        return _as_words("", numbers.arrays, numbers.dtype, numbers.bits)
+    return _by_type("", numbers.arrays, numbers.dtype, numbers.count, decoding.ranged)
 
 
-def read_bare(stream: ByteStream, spec: SourceSpec) -> Waiting[Words]:
-    spec.refuse("column", because="the input is not a table")
-    dtype = np.dtype(spec.format).newbyteorder(">" if spec.byte_order == "big" else "<")
-    return read_floats(batched(raw.items(stream, dtype)), f"binary {dtype.itemsize * 8}-bit floats", spec)
+def decode_bare(stream: ByteStream, decoding: Decoding) -> Waiting[Values]:
+    """Binary floats, of the type that the format is named after."""
+    yield from ()  # there is no header to wait for
+    refuse("the input is not a table", column=decoding.column)
+    dtype = np.dtype(decoding.format).newbyteorder(">" if decoding.byte_order == "big" else "<")
+    return Floats(f"binary {dtype.itemsize * 8}-bit floats", batched(raw.items(stream, dtype)))
 
 
-def read_npy(stream: ByteStream, spec: SourceSpec) -> Waiting[Words]:
-    spec.refuse("byte_order", because="a .npy file states its own")
+def decode_npy(stream: ByteStream, decoding: Decoding) -> Waiting[Values]:
+    """All the values in the order in which they are stored, or one column."""
+    refuse("a .npy file states its own", byte_order=decoding.byte_order)
     header = io.BytesIO((yield from stream.peek(NPY_HEADER_LIMIT)))
     try:
         old = np.lib.format.read_magic(header) == (1, 0)
@@ -63,20 +67,37 @@ def read_npy(stream: ByteStream, spec: SourceSpec) -> Waiting[Words]:
         raise RngsdpError(f"the .npy header cannot be read: {str(error).splitlines()[0]}") from None
     stream.skip(header.tell())
     arrays, count = raw.items(stream, dtype), math.prod(shape)
-    if spec.column is None:
-        return (yield from read_arrays(_slice(arrays, range(count)), dtype, "a .npy array of", spec, count))
-    column = column_index(shape, spec)
+    if decoding.column is None:
+        return _by_type("a .npy array of", _slice(arrays, range(count)), dtype, count, decoding.ranged)
+    column = column_index(shape, decoding.column)
     chosen = range(column * shape[0], (column + 1) * shape[0]) if by_column else range(column, count, shape[1])
-    return (yield from read_arrays(_slice(arrays, chosen), dtype, "a .npy column of", spec, shape[0]))
+    return _by_type("a .npy column of", _slice(arrays, chosen), dtype, shape[0], decoding.ranged)
 
 
-def column_index(shape: tuple[int, ...], spec: SourceSpec) -> int:
-    if len(shape) != 2 or not str(spec.column).isdecimal() or not 1 <= int(str(spec.column)) <= shape[1]:
-        raise RngsdpError(f"an array of shape {shape} has no column {spec.column!r}; they are counted from 1")
-    return int(str(spec.column)) - 1
+def column_index(shape: tuple[int, ...], column: str | int) -> int:
+    """The index of a column that is counted from 1."""
+    if len(shape) != 2 or not str(column).isdecimal() or not 1 <= int(column) <= shape[1]:
+        raise RngsdpError(f"an array of shape {shape} has no column {column!r}; they are counted from 1")
+    return int(column) - 1
+
+
+def _by_type(what: str, arrays: Arrays, dtype: np.dtype, count: int | None, ranged: bool) -> Values:
+    """Unsigned and boolean types are words of their own width, unless the values have a range."""
+    if dtype.kind not in "buif":
+        raise RngsdpError(f"an array of {dtype} cannot be audited: it must hold integers, floats or booleans")
+    if dtype.kind in "bu" and not ranged:
+        return _as_words(what, arrays, dtype, 1 if dtype.kind == "b" else dtype.itemsize * 8, count)
+    return Numbers(what, batched(arrays), count)
+
+
+def _as_words(what: str, arrays: Arrays, dtype: np.dtype, bits: int, count: int | None = None) -> RawWords:
+    little = f"<u{dtype.itemsize}"
+    chunks = from_chunks(None if array is None else np.ascontiguousarray(array, little) for array in arrays)
+    return RawWords(what, chunks, dtype.itemsize * 8, bits, size=count and count * dtype.itemsize)
 
 
 def _slice(arrays: Arrays, chosen: range) -> Arrays:
+    """The values whose positions in the whole stream are in `chosen`."""
     start, seen = chosen.start, 0
     for array in arrays:
         if array is None:

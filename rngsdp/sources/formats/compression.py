@@ -4,8 +4,9 @@ import re
 import zlib
 from collections.abc import Iterator
 
-from rngsdp.errors import RngsdpError
-from rngsdp.sources.bytestream import CHUNK, ByteStream, from_chunks
+from rngsdp.errors import RngsdpError, spelled
+from rngsdp.expectations.reads import from_chunks
+from rngsdp.sources.bytestream import CHUNK, ByteStream
 
 GZIP = 16 + zlib.MAX_WBITS
 # Each signature fixes at least 32 bits, so random bytes all but never match.
@@ -19,12 +20,12 @@ OTHERS = {
 }
 
 
-def is_gzip(head: bytes, path: str | None) -> bool:
+def is_gzip(head: bytes, named_gzip: bool) -> bool:
     """Random bytes have gzip's signature once in 2^24, so the name must agree or the start must unpack."""
     if not head.startswith(b"\x1f\x8b\x08"):
         return False
     try:
-        return (path or "").endswith(".gz") or bool(zlib.decompressobj(GZIP).decompress(head))
+        return named_gzip or bool(zlib.decompressobj(GZIP).decompress(head))
     except zlib.error:
         return False
 
@@ -32,7 +33,8 @@ def is_gzip(head: bytes, path: str | None) -> bool:
 def refuse_others(head: bytes) -> None:
     for name, signature in OTHERS.items():
         if re.match(signature, head, re.DOTALL):
-            raise RngsdpError(f"the input is a {name}: unpack it first, or give --format raw to audit it as it is")
+            advice = f"unpack it first, or give {spelled('format', 'raw')} to audit it as it is"
+            raise RngsdpError(f"the input is a {name}: {advice}")
 
 
 def gunzip(stream: ByteStream) -> ByteStream:

@@ -3,20 +3,26 @@
 import re
 
 from rngsdp.errors import RngsdpError
-from rngsdp.sources.bytestream import ByteStream, Waiting
+from rngsdp.expectations.reads import Waiting
+from rngsdp.expectations.refusal import refuse
+from rngsdp.expectations.values import (
+    Floats,
+    Integers,
+    Values,
+)
+from rngsdp.sources.bytestream import ByteStream
 from rngsdp.sources.formats import scanner, text
 from rngsdp.sources.formats.cells import cells
-from rngsdp.sources.numbers.floats import read_floats
-from rngsdp.sources.numbers.integers import read_integers
-from rngsdp.sources.spec import SourceSpec
-from rngsdp.sources.words import Words
+from rngsdp.sources.formats.options import Decoding
 
 BASES = {"d": 10, "i": 10, "u": 10, "o": 8, "x": 16, "X": 16, "b": 2}
 FLOAT_TYPES = ("f", "e", "E", "g")
 
 
-def read(stream: ByteStream, spec: SourceSpec) -> Waiting[Words]:
-    spec.refuse("column", "byte_order", because="a dieharder file has one printed number on each line")
+def decode(stream: ByteStream, decoding: Decoding) -> Waiting[Values]:
+    """Floats, or integers of the width that `numbit` declares."""
+    because = "a dieharder file has one printed number on each line"
+    refuse(because, column=decoding.column, byte_order=decoding.byte_order)
     head = yield from stream.peek(text.HEAD)
     found = {name: re.search(rb"(?m)^ *%b:[ \t]*(\w+).*" % name, head) for name in (b"type", b"count", b"numbit")}
     kind, count, numbit = found.values()
@@ -27,7 +33,7 @@ def read(stream: ByteStream, spec: SourceSpec) -> Waiting[Words]:
     letter, line, body = kind[1].decode(), head.count(b"\n", 0, end) + 1, cells(stream)
     what = f"dieharder text of type {letter}"
     if letter in FLOAT_TYPES:
-        return (yield from read_floats(scanner.floats(body, line), f"{what}: floats", spec))
+        return Floats(f"{what}: floats", scanner.floats(body, line))
     if letter not in BASES:
         raise RngsdpError(f"dieharder has no type {letter!r}: it has {', '.join([*BASES, *FLOAT_TYPES])}")
-    return (yield from read_integers(scanner.integers(body, line, BASES[letter]), what, spec, int(numbit[1])))
+    return Integers(what, scanner.integers(body, line, BASES[letter]), int(numbit[1]))

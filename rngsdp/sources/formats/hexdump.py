@@ -4,16 +4,20 @@ import re
 from collections.abc import Iterator
 
 from rngsdp.errors import RngsdpError
-from rngsdp.sources.bytestream import CHUNK, ByteStream, Waiting, from_chunks
+from rngsdp.expectations.reads import Waiting, from_chunks
+from rngsdp.expectations.values import (
+    Values,
+)
+from rngsdp.sources.bytestream import CHUNK, ByteStream
 from rngsdp.sources.formats import raw, text
-from rngsdp.sources.spec import SourceSpec
-from rngsdp.sources.words import Words
+from rngsdp.sources.formats.options import Decoding
 
 FIRST_LINE = re.compile(rb"(?mi)^[0-9a-f]{7,16}(?:: +((?:[0-9a-f]{2,} ?)+)|  ((?:[0-9a-f]{2} *)+))")
 LONGEST_LINE = 4096
 
 
-def read(stream: ByteStream, spec: SourceSpec) -> Waiting[Words]:
+def decode(stream: ByteStream, decoding: Decoding) -> Waiting[Values]:
+    """The bytes that were dumped, decoded as raw."""
     head = yield from stream.peek(text.HEAD)
     if not (first := FIRST_LINE.search(head)):
         raise RngsdpError("the input has no line as xxd or hexdump -C writes them")
@@ -23,7 +27,7 @@ def read(stream: ByteStream, spec: SourceSpec) -> Waiting[Words]:
     band = slice(first.start(group) - first.start(), first.end(group) - first.start())
     stream.skip(first.start())
     data = _bytes(stream, band, head.count(b"\n", 0, first.start()) + 1)
-    return (yield from raw.read(ByteStream(from_chunks(data)), spec, "a hex dump of"))
+    return (yield from raw.decode(ByteStream(from_chunks(data)), decoding, "a hex dump of"))
 
 
 def _bytes(stream: ByteStream, band: slice, number: int) -> Iterator[bytes | None]:
@@ -32,7 +36,7 @@ def _bytes(stream: ByteStream, band: slice, number: int) -> Iterator[bytes | Non
         if lines is None:
             yield None
             continue
-        if not repeating and b"*" not in lines and (data := _decode(lines, band)) is not None:
+        if not repeating and b"*" not in lines and (data := _unhex(lines, band)) is not None:
             yield data
             previous = next((line for line in reversed(lines) if line), previous)
             number += len(lines)
@@ -41,16 +45,16 @@ def _bytes(stream: ByteStream, band: slice, number: int) -> Iterator[bytes | Non
             if line == b"*":
                 repeating = True
             elif line:
-                if (data := _decode([line], band)) is None:
+                if (data := _unhex([line], band)) is None:
                     raise text.not_understood(number, line, "a line of this hex dump")
                 if repeating:
-                    yield from _repeats(_decode([previous], band) or b"\0", _offset(line) - _offset(previous))
+                    yield from _repeats(_unhex([previous], band) or b"\0", _offset(line) - _offset(previous))
                 yield data
                 previous, repeating = line, False
             number += 1
 
 
-def _decode(lines: list[bytes], band: slice) -> bytes | None:
+def _unhex(lines: list[bytes], band: slice) -> bytes | None:
     try:
         bytes.fromhex(b" ".join([line[:6] for line in lines]).decode())
         return bytes.fromhex(b" ".join([line[band] for line in lines]).decode())

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rngsdp.errors import RngsdpError
+from rngsdp.errors import RngsdpError, spelled
 from rngsdp.sources.formats.cells import ALL, PADDING
+from rngsdp.sources.formats.options import Decoding
 from rngsdp.sources.formats.text import HEAD, not_understood
-from rngsdp.sources.spec import SourceSpec
 
 # The first kind that fits nearly all of the sample is taken.
 KINDS = {
@@ -35,7 +35,7 @@ UNPAD = str.maketrans(PADDING, " " * len(PADDING))
 
 
 @dataclass(frozen=True)
-class Layout:
+class TextLayout:
     first_line: int
     """How many lines of title and header come first."""
     delimiter: str
@@ -45,7 +45,8 @@ class Layout:
     """Some of the numbers, as written."""
 
 
-def find_layout(head: str, complete: bool, spec: SourceSpec) -> Layout:
+def find_layout(head: str, complete: bool, decoding: Decoding) -> TextLayout:
+    """The layout of a text that starts with `head`. `complete` says that `head` is all of it."""
     lines = QUOTED_CELL.sub(lambda cell: cell[0].replace("\n", FOLD), head).split("\n")
 
     def before(row: int) -> int:
@@ -63,18 +64,18 @@ def find_layout(head: str, complete: bool, spec: SourceSpec) -> Layout:
     rows = [_split(lines[i], delimiter) for i in later]
     width = Counter(map(len, rows)).most_common(1)[0][0]
     column = ALL
-    if spec.column is not None and spec.column != "all":
+    if decoding.column is not None and decoding.column != "all":
         if later[-1] == len(lines) - 1 and not complete:
-            raise RngsdpError(f"--column needs the header and a row within the first {HEAD:,} bytes")
-        column = _find_column(str(spec.column), lines[: later[0] + 1], delimiter, width)
+            raise RngsdpError(f"{spelled('column')} needs the header and a row within the first {HEAD:,} bytes")
+        column = _find_column(str(decoding.column), lines[: later[0] + 1], delimiter, width)
 
     def tokens(row: list[str]) -> list[str]:
         return " ".join(row if column == ALL else row[column : column + 1]).translate(UNPAD).split()
 
     sample = [token for row in rows for token in tokens(row)]
     if not sample:
-        raise RngsdpError(f"column {spec.column} is empty" if spec.column else "the input holds no numbers")
-    kind = spec.format if spec.format in KINDS else _find_kind(sample)
+        raise RngsdpError(f"column {decoding.column} is empty" if decoding.column else "the input holds no numbers")
+    kind = decoding.format if decoding.format in KINDS else _find_kind(sample)
     pattern = KINDS["hex" if kind == "int" and "x" in sample[0].lower() else kind or "float"]
 
     def misfits(row: int) -> list[str]:
@@ -84,7 +85,7 @@ def find_layout(head: str, complete: bool, spec: SourceSpec) -> Layout:
         return bool(tokens(_split(lines[row], delimiter))) and all(map(MISSING.fullmatch, misfits(row)))
 
     first = next(filter(is_data, filled), None)
-    if spec.column is None and width > 1 and len(rows) > 1:
+    if decoding.column is None and width > 1 and len(rows) > 1:
         header = [_split(line.lstrip("# "), delimiter) for line in lines[: filled[1] if first is None else first]]
         _check_one_series([row for row in rows if len(row) == width], header, kind, [lines[i] for i in later])
     if kind is None or first is None or first > later[-1]:
@@ -92,9 +93,12 @@ def find_layout(head: str, complete: bool, spec: SourceSpec) -> Layout:
         token = next(iter(misfits(row)), lines[row])
         if GROUPED.fullmatch(token.replace(".", ",")):
             raise not_understood(before(row) + 1, token, "a number: save it without thousands separators")
-        expected = f"valid for --format {kind}" if spec.format in KINDS else "a number (binary data takes --format raw)"
+        if decoding.format in KINDS:
+            expected = f"valid for {spelled('format', kind)}"
+        else:
+            expected = f"a number (binary data takes {spelled('format', 'raw')})"
         raise not_understood(before(row) + 1, token, expected)
-    return Layout(before(first), delimiter, column, kind, [token for token in sample if pattern.fullmatch(token)])
+    return TextLayout(before(first), delimiter, column, kind, [token for token in sample if pattern.fullmatch(token)])
 
 
 def _split(line: str, delimiter: str) -> list[str]:
@@ -152,7 +156,7 @@ def _find_kind(sample: list[str]) -> str | None:
 
 
 def _check_one_series(rows: list[list[str]], header: list[list[str]], kind: str | None, lines: list[str]) -> None:
-    """Several numbers on a line are read in order, unless they look like different things."""
+    """Raise if the columns look like different things, and so should not be read row by row."""
     if all(GROUPED.fullmatch(line.strip()) for line in lines) and re.search(r"[,'\s]0\d\d", "".join(lines)):
         raise RngsdpError(f"{lines[0].strip()!r} seems to have thousands separators: save the numbers without them")
     names = next((row for row in header if len(row) == len(rows[0])), None)
@@ -161,7 +165,8 @@ def _check_one_series(rows: list[list[str]], header: list[list[str]], kind: str 
     if sum(numeric) and len(numeric) > 1 and (names or not all(numeric) or _differ(columns, kind)):
         raise RngsdpError(
             f"the input has {len(columns)} columns ({_listed(names or rows[0])}): "
-            "choose one with --column NAME or --column NUMBER, or read them row by row with --column all"
+            f"choose one with {spelled('column', 'NAME')} or {spelled('column', 'NUMBER')}, "
+            f"or read them row by row with {spelled('column', 'all')}"
         )
 
 

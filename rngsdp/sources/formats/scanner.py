@@ -5,9 +5,12 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
+from rngsdp.expectations.values import (
+    Batches,
+    ValueBatch,
+)
 from rngsdp.jit import kernel
 from rngsdp.sources.formats.text import not_understood
-from rngsdp.sources.numbers.batches import Batch, Batches
 
 Text = Iterator[bytes | None]
 LONGEST_NUMBER = 256
@@ -23,6 +26,8 @@ U = np.uint64
 
 
 def integers(text: Text, line: int, base: int) -> Batches:
+    """The integers of a text that starts on `line`, with their lines. A batch is int64 if it has a negative one."""
+
     def parse(data: np.ndarray, line: int, lines: np.ndarray) -> tuple[np.ndarray, int, int]:
         values = np.empty(lines.size, np.uint64)
         count, stop, line, signed = _integers(data, base, line, values, lines)
@@ -32,6 +37,8 @@ def integers(text: Text, line: int, base: int) -> Batches:
 
 
 def floats(text: Text, line: int) -> Batches:
+    """The floats of a text that starts on `line`, with their lines."""
+
     def parse(data: np.ndarray, line: int, lines: np.ndarray) -> tuple[np.ndarray, int, int]:
         values = np.empty(lines.size)
         count, stop, line = _floats(data, line, values, lines)
@@ -41,7 +48,7 @@ def floats(text: Text, line: int) -> Batches:
 
 
 def digits(text: Text, line: int, base: int) -> Batches:
-    """Every character is a value."""
+    """Each digit of a text that starts on `line`, as a value of its own."""
     table = DIGITS.tobytes()
     for chunk in text:
         if chunk is None:
@@ -49,11 +56,11 @@ def digits(text: Text, line: int, base: int) -> Batches:
             continue
         values = np.frombuffer(chunk.translate(table, b" \n"), np.uint8)
         if values.size and values.max() >= base:
-            yield Batch(values[: (values >= base).argmax()])
+            yield ValueBatch(values[: (values >= base).argmax()])
             bad = next(i for i, byte in enumerate(chunk) if table[byte] >= base and byte not in b" \n")
             line += chunk.count(b"\n", 0, bad)
             raise not_understood(line, chunk[bad:].split()[0], f"made of digits in base {base}")
-        yield Batch(values)
+        yield ValueBatch(values)
         line += chunk.count(b"\n")
 
 
@@ -62,7 +69,7 @@ def _scan(text: Text, line: int, parse: Callable[..., tuple[np.ndarray, int, int
         nonlocal line
         lines = np.empty(len(data) // 2 + 1, np.int64)
         values, stop, line = parse(np.frombuffer(data, np.uint8), line, lines)
-        yield Batch(values, lines[: values.size])
+        yield ValueBatch(values, lines[: values.size])
         if stop < len(data):
             token = re.split(rb"[ \n]", data[stop:], maxsplit=1)[0]
             if len(token) > LONGEST_NUMBER:

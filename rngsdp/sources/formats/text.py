@@ -6,15 +6,16 @@ import re
 from collections.abc import Iterator
 
 from rngsdp.errors import RngsdpError
-from rngsdp.sources.bytestream import ByteStream, from_chunks
+from rngsdp.expectations.reads import from_chunks
+from rngsdp.sources.bytestream import ByteStream
 
 HEAD = 1 << 16
 """How much text its layout is worked out from."""
 
 
 def find_encoding(head: bytes) -> str | None:
-    """None for raw bytes. A KiB of random ones has about 110 control characters, and text has next to none."""
-    if len(set(head)) < 2 or (head[2:] == head[:-2] and b"\n" not in head):  # a stuck line, whatever it spells
+    """The encoding, or None for raw bytes: a random KiB has about 110 control characters, and text hardly any."""
+    if len(set(head)) < 2 or (head[2:] == head[:-2] and b"\n" not in head):  # a stuck source, even if printable
         return None
     for encoding in ("utf-8", "utf-16-le", "utf-16-be"):
         decoded = head.decode(encoding, "replace").removeprefix("\ufeff")
@@ -25,7 +26,7 @@ def find_encoding(head: bytes) -> str | None:
     return None
 
 
-def decode(stream: ByteStream, encoding: str) -> ByteStream:
+def as_utf8(stream: ByteStream, encoding: str) -> ByteStream:
     def chunks() -> Iterator[bytes | None]:
         decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)("replace"), translate=True)
         for chunk in stream.chunks():

@@ -1,15 +1,20 @@
-"""Integers as words: their range is given, declared by the format, or plain from the first of them."""
+"""Integers as words: their range is given, declared by the format, or inferred from the first of them."""
 
 import math
 
 import numpy as np
 
-from rngsdp.errors import RngsdpError
-from rngsdp.sources.bytestream import Waiting, from_chunks
-from rngsdp.sources.numbers.batches import Batch, Batches, checked, peek
-from rngsdp.sources.numbers.dither import KEY_VALUES, Dither
-from rngsdp.sources.spec import WORDS, SourceSpec, container
-from rngsdp.sources.words import Words, describe_words
+from rngsdp.errors import RngsdpError, spelled
+from rngsdp.expectations.batches import checked, peek
+from rngsdp.expectations.declared import WORDS, Declared, container
+from rngsdp.expectations.dither import KEY_VALUES, Dither
+from rngsdp.expectations.reads import Waiting, from_chunks
+from rngsdp.expectations.values import (
+    Batches,
+    Integers,
+    ValueBatch,
+)
+from rngsdp.expectations.words import Words, describe_words
 
 HEAD = 1 << 16
 """How many values the range is inferred from."""
@@ -22,30 +27,37 @@ LEAST_CHANCE = 1e-9
 """A range is ruled out if uniform values would so rarely stay this far from one of its ends."""
 
 
-def read_integers(batches: Batches, what: str, spec: SourceSpec, width: int | None = None) -> Waiting[Words]:
-    """`width` is the number of bits that the format itself declares, if it does."""
-    if spec.span is not None:
-        return (yield from _in_range(batches, what, spec, spec.span))
-    if width := spec.word or width or (64 if spec.bits else None):
+def from_integers(integers: Integers, declared: Declared) -> Waiting[Words]:
+    """A declared range comes first, then a declared width, then the format's width. With none, a width is inferred."""
+    batches, what = integers.batches, integers.what
+    if declared.span is not None:
+        return (yield from _in_range(batches, what, declared.span))
+    if width := declared.word or integers.width or (64 if declared.bits else None):
         span = range(-(2 ** (width - 1)), 2**width)  # signed or unsigned
-        fault, bits = f"does not fit in {width} bits", spec.bits or width
+        bits = declared.bits or width
     else:
         head, batches = yield from peek(batches, HEAD)
         span = _infer_range(head)
-        fault = f"is outside {span[0]}..{span[-1]}, the range of the values before it: give --range"
         bits = (span.stop - span.start - 1).bit_length()
         what += f", taken from their size to be {'signed ' * (span.start < 0)}{bits}-bit"
-    word = spec.word or container(bits)
+    word = declared.word or container(bits)
+
+    def fault() -> str:
+        if width:
+            return f"does not fit in {width} bits"
+        return f"is outside {span[0]}..{span[-1]}, the range of the values before it: give {spelled('range')}"
+
     words = (
         None if values is None else _unsigned(values).astype(f"<u{word // 8}", copy=False)
         for values in checked(batches, lambda values: _within(values, span), fault)
     )
-    if bits == 8 and spec.word is None:
+    if bits == 8 and declared.word is None:
         return Words(from_chunks(words), f"{what}, as raw bytes")
     return Words(from_chunks(words), f"{what}, as {describe_words(word, bits)}", word, bits)
 
 
-def _in_range(batches: Batches, what: str, spec: SourceSpec, span: range) -> Waiting[Words]:
+def _in_range(batches: Batches, what: str, span: range) -> Waiting[Words]:
+    """Each value's offset from the start of the range, dithered unless the range holds a power of two."""
     size = span.stop - span.start
     bits = (size - 1).bit_length()
     word = container(bits)
@@ -62,11 +74,13 @@ def _in_range(batches: Batches, what: str, spec: SourceSpec, span: range) -> Wai
         offsets = _unsigned(values) - np.uint64(span.start % 2**64)
         return (dither(offsets) if dither else offsets).astype(f"<u{word // 8}")
 
-    valid = checked(batches, lambda values: _within(values, span), f"is outside --range {span[0]}..{span[-1]}")
+    ends = f"{span[0]}..{span[-1]}"
+    valid = checked(batches, lambda values: _within(values, span), lambda: f"is outside {spelled('range', ends)}")
     return Words(from_chunks(None if values is None else convert(values) for values in valid), what, word, bits)
 
 
-def _infer_range(first: Batch) -> range:
+def _infer_range(first: ValueBatch) -> range:
+    """The smallest usual range that these values fill. Raises if they fill none."""
     head = first.values
     low, high = int(head.min()), int(head.max())
     for span in USUAL_RANGES:
@@ -75,7 +89,10 @@ def _infer_range(first: Batch) -> range:
             # A constant is flawed in any range.
             if low == high or (margin < 1 and head.size * math.log1p(-margin) > math.log(LEAST_CHANCE)):
                 return span
-    example = f"--range {low}..{high}" if high - low < head.size / 20 else "--range LOW..HIGH or --bits N"
+    if high - low < head.size / 20:
+        example = spelled("range", f"{low}..{high}")
+    else:
+        example = f"{spelled('range', 'LOW..HIGH')} or {spelled('bits')}"
     raise RngsdpError(
         f"the first {head.size:,} integers run from {low} ({first.place(int(head.argmin()))}) "
         f"to {high} ({first.place(int(head.argmax()))}), which fills no usual word: "
@@ -94,5 +111,5 @@ def are_whole(floats: np.ndarray) -> np.ndarray:
 
 
 def _unsigned(values: np.ndarray) -> np.ndarray:
-    """In two's complement."""
+    """Whole numbers as uint64, in two's complement."""
     return (values.astype(np.int64) if values.dtype.kind == "f" else values).astype(np.uint64, copy=False)

@@ -24,6 +24,7 @@ class Grid(NamedTuple):
 
 
 def find_grid(head: np.ndarray) -> Grid:
+    """The coarsest grid that these first values are shown to lie on, or else that of their type or printed digits."""
     if head.size < 2 or head.dtype.itemsize == 2:
         return Grid(2 ** min(53, np.finfo(head.dtype).nmant + 1))
     head = head[:-1].astype(np.float64)  # the last value of a file may be cut short

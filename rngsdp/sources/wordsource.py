@@ -1,39 +1,31 @@
-"""What every reader ends in, and the Source that is made of it."""
+"""The Source that `open_source` returns."""
 
 import contextlib
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from contextvars import copy_context
+from dataclasses import replace
 
 from rngsdp.errors import ProducerError, RngsdpError
+from rngsdp.expectations.reads import Waiting
+from rngsdp.expectations.words import Words
 from rngsdp.result import SourceInfo
 from rngsdp.sources.base import Source
-from rngsdp.sources.bytestream import ReadInto, Waiting
-
-
-@dataclass(frozen=True)
-class Words:
-    """A stream of words. The fields mean what they do in SourceInfo."""
-
-    readinto: ReadInto
-    reading: str
-    word: int | None = None
-    bits: int | None = None
-    size: int | None = None
 
 
 class WordSource(Source):
-    """Works out how its input reads as soon as enough has come. Until then, `info` says only where it is from."""
+    """Runs `opening` as input arrives, then reads its Words. Until then, `info` says only where the input is from."""
 
-    def __init__(self, info: SourceInfo, opening: Waiting[Words], close: Callable[[], object] = lambda: None) -> None:
+    def __init__(self, info: SourceInfo, opening: Waiting[Words], close: Callable[[], object]) -> None:
         self.info = info
         self._opening = opening
         self._close = close
+        self._context = copy_context()  # so that a read on another thread spells options as the opener does
         self._words: Words | None = None
         self._failure: RngsdpError | None = None
         try:
             self._advance()
         except ProducerError:
-            pass  # the first read meets it, as any later one would
+            pass  # kept, and raised by the first read
         except BaseException:
             with contextlib.suppress(ProducerError):
                 close()
@@ -52,14 +44,12 @@ class WordSource(Source):
             self.info = replace(self.info, reading=words.reading, word=words.word, bits=words.bits, size=words.size)
 
     def readinto(self, buffer: memoryview) -> int | None:
+        return self._context.run(self._readinto, buffer)
+
+    def _readinto(self, buffer: memoryview) -> int | None:
         if self._words is None:
             self._advance()
         return None if self._words is None else self._words.readinto(buffer.cast("B"))
 
     def close(self) -> None:
         self._close()
-
-
-def describe_words(word: int, bits: int | None) -> str:
-    counted = "" if bits in (None, word) else f", low {bits} bit{'s' * (bits != 1)} of each"
-    return f"{word}-bit words{counted}"

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from sources.reading import lines, read, words
 
 from rngsdp.errors import RngsdpError
-from rngsdp.sources.numbers.dither import Dither
+from rngsdp.expectations.dither import Dither
 
 RAW = np.random.PCG64(1).random_raw(20_000)
 DOUBLES = (RAW >> 11) / 2**53
@@ -49,7 +49,7 @@ def test_a_usual_width_is_inferred(bits):
 
 @pytest.mark.parametrize("span", [6, 64, 100, 255, 10**9, 2 * 10**9, 2**30])
 def test_any_other_range_is_asked_for(span):
-    with pytest.raises(RngsdpError, match="--range"):
+    with pytest.raises(RngsdpError, match="as in range="):
         read((RAW % span).tolist())
 
 
@@ -58,7 +58,7 @@ def test_a_constant_needs_no_range():
 
 
 def test_a_value_outside_the_range_names_its_line():
-    with pytest.raises(RngsdpError, match=r"line 3001: 7 is outside --range 1\.\.6"):
+    with pytest.raises(RngsdpError, match=r"line 3001: 7 is outside range='1\.\.6'"):
         read(lines([*(RAW[:3000] % 6 + 1).tolist(), 7]), range="dice")
 
 

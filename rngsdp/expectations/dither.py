@@ -10,7 +10,8 @@ KEY_VALUES = 256
 class Dither:
     """Maps k in [0, span) to (k 2^bits + r) // span, with r drawn from [0, 2^bits).
 
-    The numerator is uniform on [0, span 2^bits) if k is uniform, so the result is too, and it keeps k's leading bits.
+    The numerator is uniform on [0, span 2^bits) if k is uniform, and each result comes from exactly `span` numerators.
+    So the result is uniform too, and it keeps k's leading bits.
     The noise is keyed by a hash of the first values and spends one draw on each value, however they are batched.
     """
 
@@ -21,6 +22,7 @@ class Dither:
         self._noise = np.random.PCG64DXSM(int.from_bytes(key, "little"))
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
+        """The words for the next values. Both are uint64."""
         noise = self._noise.random_raw(values.size) >> np.uint64(64 - self._bits)
         step = 64 - self._span.bit_length()
         if step == 0:

@@ -1,0 +1,94 @@
+"""The output of a generator in this process: one stream, several interleaved, or the first outputs of many seeds."""
+
+import copy
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import accumulate, chain
+from typing import Any
+
+import numpy as np
+
+from rngsdp.errors import RngsdpError, spelled
+from rngsdp.expectations.reads import from_chunks
+from rngsdp.sources.bytestream import ByteStream
+from rngsdp.sources.formats import raw
+from rngsdp.sources.interleaving import RAW_WORD, interleave
+from rngsdp.sources.objects import Producer
+from rngsdp.sources.seeding import Seeding, describe_seeds
+
+FIRST_SEEDS = 1 << 14
+
+
+def arrange(
+    make: Callable[[int], Any], wrap: Callable[[Any], Producer], seeding: Seeding, word: int | None
+) -> tuple[Producer, str]:
+    """The streams that `seeding` asks for as one producer, and a phrase that says which they are.
+
+    `make` turns a seed into a generator, and `wrap` that into a producer. One output of raw bytes has `word` bits.
+    """
+    seeds = seeding.seeds(FIRST_SEEDS)
+    count, mode = seeds.stop - seeds.start, seeding.mode or "seeds"
+    if mode == "first":
+        return _firsts(lambda seed: _in_words(wrap(make(seed)), word), seeds), describe_seeds(seeds, first_only=True)
+    if count == 1:
+        return wrap(make(seeds[0])), ""
+    if mode == "seeds":
+        return merge([wrap(make(seed)) for seed in seeds], word), describe_seeds(seeds, first_only=False)
+    streams = _derive(make(seeds[0]), mode, count)
+    kinds = {"spawn": "spawned streams", "jump": "jumped streams", "advance": "streams 2^64 steps apart"}
+    return merge([wrap(stream) for stream in streams], word), f"{count} {kinds[mode]} interleaved"
+
+
+def merge(producers: list[Producer], word: int | None) -> Producer:
+    """One producer that interleaves the outputs of all."""
+    producers = [_in_words(producer, word) for producer in producers]
+    if len({(str(producer.dtype), producer.bits) for producer in producers}) > 1:
+        raise RngsdpError("generators that give different kinds of value cannot be interleaved")
+
+    def arrays(count: int) -> Any:
+        return interleave([producer.arrays(max(256, count // len(producers))) for producer in producers])
+
+    return replace(producers[0], arrays=arrays, count=None)
+
+
+def _derive(parent: Any, mode: str, count: int) -> list[Any]:
+    """`count` bit generators made from one, by numpy's `spawn`, `jumped` or `advance`."""
+    generator = getattr(parent, "bit_generator", parent)
+    method = {"spawn": "spawn", "jump": "jumped", "advance": "advance"}[mode]
+    if not hasattr(generator, method):
+        raise RngsdpError(
+            f"{spelled('stream_mode', mode)} needs a numpy bit generator that has `{method}`, such as pcg64"
+        )
+    if mode == "spawn":
+        return list(generator.spawn(count))
+    if mode == "jump":
+        return list(accumulate(range(count - 1), lambda last, _: last.jumped(), initial=generator))
+    return [copy.deepcopy(generator).advance(i << 64) for i in range(count)]
+
+
+def _firsts(start: Callable[[int], Producer], seeds: range) -> Producer:
+    """A producer of the first output of each seed."""
+    first = start(seeds[0])
+
+    def arrays(_count: int) -> Iterator[np.ndarray]:
+        for producer in chain([first], map(start, seeds[1:])):
+            values = next((array for array in producer.arrays(1) if array.size), None)
+            if values is None:
+                raise RngsdpError("the generator gave nothing for one of the seeds")
+            yield values[:1]
+
+    return replace(first, arrays=arrays, finite=True, count=seeds.stop - seeds.start)
+
+
+def _in_words(producer: Producer, word: int | None) -> Producer:
+    """A producer of bytes as one of `word`-bit outputs. Any other producer is returned as it is."""
+    if not producer.is_bytes:
+        return producer
+    if producer.is_text:
+        raise RngsdpError("to compare streams, the generator must give numbers or bytes, not strings")
+    dtype = np.dtype(f"<u{(word or RAW_WORD) // 8}")
+
+    def arrays(count: int) -> Any:
+        return raw.items(ByteStream(from_chunks(producer.arrays(count * dtype.itemsize))), dtype)
+
+    return Producer(arrays, dtype, finite=producer.finite)
