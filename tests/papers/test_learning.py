@@ -6,7 +6,9 @@ from scipy import stats
 
 from rngsdp.errors import RngsdpError
 from rngsdp.papers import ImageArray, Model, Photographs, Shuffled, WalshMixtures, assess, learn, load_model, save_model
+from rngsdp.papers.chubb import PAPER_CODE
 from rngsdp.sdp.bases import orthonormality_error, random_basis
+from rngsdp.sdp.templates import legendre_template
 
 
 @pytest.fixture(scope="module")
@@ -60,6 +62,11 @@ def test_a_residual_keeps_the_active_fields(models):
 def test_the_biconvergent_template_rewards_heavy_tails_from_any_start(patches, seed):
     code = learn(patches, images=3000, method="biconvergent", seed=seed).code
     assert code[1] < 0 < code[11]
+    # The paper's template (figure 10) is above 6 at both ends, and 1 at the centre. An unconverged one is lopsided.
+    left, centre, right = legendre_template(code, np.array([-1.0, 0.0, 1.0]))
+    assert min(left, right) > 2
+    assert centre > 0
+    assert code @ PAPER_CODE > 0.8
 
 
 def test_an_array_is_tested_on_images_that_training_left_alone():

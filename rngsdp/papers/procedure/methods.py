@@ -47,26 +47,30 @@ def kurtosis(basis: Floats, course: Course) -> Trained:
 def biconvergent(basis: Floats, course: Course) -> Trained:
     schedule = ((batch, np.exp(logs)) for batch, logs in course.scheduled(np.log(FIRST_STEP), np.log(LAST_STEP)))
     first = next(schedule)
-    code = _promising_code(basis, first[0], course.rng)
+    code = _starting_code(basis, first[0], course.rng)
     for batch, steps in chain([first], schedule):
         rotate(basis, batch, partial(biconvergent_rule, code, steps))
     return Trained(basis, code)
 
 
-def _promising_code(basis: Floats, images: Floats, rng: np.random.Generator) -> Doubles:
-    """The best of some random starts and their opposites, by a short trial.
+def _starting_code(basis: Floats, images: Floats, rng: np.random.Generator) -> Doubles:
+    """Train some random codes and their opposites at the largest step, and return the best, as trained.
 
-    About half of all starts settle on a template that rewards thin tails, and then learn almost nothing.
+    About half of all random codes settle on a template that rewards thin tails, and then learn almost nothing. The
+    others need this training too: each step is alpha times a p-value, so a short run alone leaves the code partly
+    where it started.
     """
+    judging, training = np.split(images, [len(images) // 8])
 
-    def distortion_after_trial(start: Doubles) -> float:
-        trial, code, kept = basis.copy(), start.copy(), len(images) // 8
-        rotate(trial, images[kept:], partial(biconvergent_rule, code, np.full(len(images), FIRST_STEP)))
-        return float(Templates.legendre(code, len(trial)).contributions(images[:kept] @ trial.T).sum())
+    def train_and_score(code: Doubles) -> float:
+        """Updates `code` in place, and returns its distortion of the held-back images."""
+        trial = basis.copy()
+        rotate(trial, training, partial(biconvergent_rule, code, np.full(len(training), FIRST_STEP)))
+        return float(Templates.legendre(code, len(trial)).contributions(judging @ trial.T).sum())
 
     codes = rng.standard_normal((TRIAL_CODES, LEGENDRE_ORDERS))
     codes /= np.linalg.norm(codes, axis=1, keepdims=True)
-    return max([*codes, *-codes], key=distortion_after_trial)
+    return max([*codes, *-codes], key=train_and_score)
 
 
 def eigen(basis: Floats, course: Course) -> Trained:
