@@ -21,8 +21,8 @@ def reproduce(
 ) -> None:
     """Run every experiment of both papers, and print their figures beside the measured ones."""
     from rngsdp.papers import chubb, hosseini, page
+    from rngsdp.papers.comparison import Comparison
     from rngsdp.papers.populations.photographs import Photographs
-    from rngsdp.papers.rows import Row
     from rngsdp.reporting.figures import redundancy_figures
     from rngsdp.reporting.figures_reproduced import chubb_figures
 
@@ -35,12 +35,13 @@ def reproduce(
     with progress_bar() as step:
         experiments = chubb.Experiments(inputs, patches, quick, seed, step)
         rows = list(experiments.rows())
-    first = Section("Chubb, Lu and Sperling", experiments.note, Row._fields, rows, chubb_figures(experiments))
+    first = Section("Chubb, Lu and Sperling", experiments.note, Comparison._fields, rows, chubb_figures(experiments))
     show(first, folder)
     with progress_bar() as step:
         result = hosseini.run(inputs, quick, seed, step("redundancy"))
     drawn = {f"poster-{name}": figure for name, figure in redundancy_figures(result).items()}
-    second = Section("Hosseini and Bethge", hosseini.note(result), Row._fields, list(hosseini.rows(result)), drawn)
+    rows = list(hosseini.rows(result))
+    second = Section("Hosseini and Bethge", hosseini.note(result), Comparison._fields, rows, drawn)
     show(second, folder)
     write_whole(folder / "papers.md", page.render([first, second], inputs, patches.name, quick, seed).encode())
     print(f"The tables and figures are in {folder / 'papers.md'}.")

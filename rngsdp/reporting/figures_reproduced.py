@@ -22,10 +22,10 @@ def chubb_figures(experiments: Experiments) -> dict[str, Figure]:
         ),
     }
     for experiment, (name, count) in FIELD_FIGURES.items():
-        model, assessment = experiments.outcomes[experiment]
+        model, assessment = experiments.assessed[experiment]
         drawn[name] = figures.model_fields(model, (model.side, model.side), assessment.activity, count)
-    natural, assessment = experiments.outcomes["natural"]
-    code = experiments.outcomes["biconvergent"].model.code
+    natural, assessment = experiments.assessed["natural"]
+    code = experiments.assessed["biconvergent"].model.code
     assert code is not None and natural.templates is not None
     drawn["figure-10-template"] = figures.shared_template(code)
     drawn["figure-11-histogram"] = figures.response_histogram(assessment.activity)
