@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -5,10 +6,23 @@ import pytest
 from scipy import stats
 
 from rngsdp.errors import RngsdpError
-from rngsdp.papers import ImageArray, Model, Photographs, Shuffled, WalshMixtures, assess, learn, load_model, save_model
+from rngsdp.papers import (
+    ImageArray,
+    Model,
+    Photographs,
+    Shuffled,
+    WalshMixtures,
+    assess,
+    learn,
+    load_model,
+    measure_redundancy,
+    save_model,
+)
 from rngsdp.papers.chubb import PAPER_CODE
 from rngsdp.sdp.bases import orthonormality_error, random_basis
 from rngsdp.sdp.templates import legendre_template
+
+IDENTITY = Model.of_basis(np.eye(16))
 
 
 @pytest.fixture(scope="module")
@@ -78,6 +92,25 @@ def test_an_array_is_tested_on_images_that_training_left_alone():
     assert assess(Model.of_basis(model.basis), ImageArray(noise)).tests["chi-square"].rejection_rate > 0.7
     with pytest.raises(RngsdpError, match="only 40 images"):
         assess(model, ImageArray(noise), images=41)
+
+
+@pytest.mark.parametrize(
+    ("function", "keyword", "value"),
+    [
+        (learn, "q", 0),
+        (learn, "images", 1),
+        (learn, "seed", -1),
+        (learn, "residual_of", IDENTITY),
+        (partial(assess, IDENTITY), "alpha", 2),
+        (partial(assess, IDENTITY), "bins", 1),
+        (partial(assess, IDENTITY), "images", 0),
+        (measure_redundancy, "layers", 0),
+        (measure_redundancy, "patches", 1),
+    ],
+)
+def test_an_error_names_the_keyword(function, keyword, value):
+    with pytest.raises(RngsdpError, match=f"`{keyword}`"):
+        function(WalshMixtures(4), **{keyword: value})
 
 
 def test_the_same_seed_gives_the_same_model(models, patches):

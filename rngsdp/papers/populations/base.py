@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from rngsdp.errors import RngsdpError
+from rngsdp.errors import RngsdpError, spelled
 
 Part = Literal["train", "test"]
 Progress = Callable[[int, int], object]
@@ -70,15 +70,16 @@ class Shuffled(Population):
         return rng.permuted(self._original.draw(part, first, count, rng), axis=1)
 
 
-def check_count(count: int | None, least: int) -> None:
+def check_count(option: str, count: int | None, least: int) -> None:
+    """Refuse a number of images that is out of range. `option` is the keyword that gave it."""
     if count is not None and not least <= count <= MAX_IMAGES:
-        raise RngsdpError(f"the number of images must be from {least} to {MAX_IMAGES:,}, not {count:,}")
+        raise RngsdpError(f"{spelled(option)} must be from {least} to {MAX_IMAGES:,}, not {count:,}")
 
 
 def seeded(seed: int, purpose: str) -> np.random.Generator:
     """Independent for each purpose, and of a built-in generator under test that was given the same seed."""
     if seed < 0:
-        raise RngsdpError(f"the seed must be 0 or more, not {seed}")
+        raise RngsdpError(f"{spelled('seed')} must be 0 or more, not {seed}")
     return np.random.Generator(np.random.SFC64(np.random.SeedSequence(seed, spawn_key=tuple(purpose.encode()))))
 
 

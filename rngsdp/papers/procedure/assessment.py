@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from rngsdp.errors import RngsdpError
+from rngsdp.errors import RngsdpError, spelled
 from rngsdp.papers.populations.base import Population, Progress, check_count, no_progress, seeded
 from rngsdp.papers.procedure.activity import Activity
 from rngsdp.papers.procedure.chisquare import ChiSquare
@@ -47,8 +47,8 @@ def assess(
 ) -> Assessment:
     """Run the structure test on images that the model did not learn from."""
     if not 0 < alpha < 1:
-        raise RngsdpError(f"alpha must lie between 0 and 1, not {alpha:g}")
-    check_count(images, 1)
+        raise RngsdpError(f"{spelled('alpha')} must lie between 0 and 1, not {alpha:g}")
+    check_count("images", images, 1)
     model.check_fits(population)
     first = model.seen.get(population.fingerprint, 0)
     count = population.supply(first + (images or population.test_size)) - first

@@ -5,7 +5,7 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
-from rngsdp.errors import RngsdpError
+from rngsdp.errors import RngsdpError, spelled
 from rngsdp.sdp.nulls import scatter_null
 
 BIN_LIMITS = (4, 256)
@@ -14,7 +14,7 @@ BIN_LIMITS = (4, 256)
 class ChiSquare:
     def __init__(self, fields: int, bins: int) -> None:
         if not BIN_LIMITS[0] <= bins <= BIN_LIMITS[1]:
-            raise RngsdpError(f"the number of bins must be from {BIN_LIMITS[0]} to {BIN_LIMITS[1]}, not {bins}")
+            raise RngsdpError(f"{spelled('bins')} must be from {BIN_LIMITS[0]} to {BIN_LIMITS[1]}, not {bins}")
         self._edges = np.array([NormalDist().inv_cdf(i / bins) for i in range(1, bins)])
         self._null = scatter_null(fields, bins)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from rngsdp.errors import RngsdpError
+from rngsdp.errors import RngsdpError, spelled, unknown_name
 from rngsdp.papers.populations.base import Population, Progress, check_count, no_progress, seeded
 from rngsdp.papers.procedure.activity import Activity
 from rngsdp.papers.procedure.methods import METHODS, Course
@@ -38,10 +38,10 @@ def learn(
     are. With `residual_of`, that model's active fields are kept, and its others are trained on what those leave.
     """
     if method not in METHODS:
-        raise RngsdpError(f"unknown method {method!r}; choose from {', '.join(METHODS)}")
+        raise unknown_name("method", method, METHODS)
     if not Q_LIMITS[0] <= q <= Q_LIMITS[1]:
-        raise RngsdpError(f"q must be from {Q_LIMITS[0]} to {Q_LIMITS[1]:g}, not {q:g}")
-    check_count(images, MIN_IMAGES)
+        raise RngsdpError(f"{spelled('q')} must be from {Q_LIMITS[0]} to {Q_LIMITS[1]:g}, not {q:g}")
+    check_count("images", images, MIN_IMAGES)
     count = _basis_images(population, images)
     total = count + _template_images(population, count)
     draws, noise = seeded(seed, "training images"), seeded(seed, "training")
@@ -105,7 +105,7 @@ def _starting_fields(population: Population, earlier: Model | None, rng: np.rand
         return np.empty((0, population.pixels), np.float32), random_basis(population.pixels, rng)
     earlier.check_fits(population)
     if earlier.activity is None or len(earlier.basis) < population.pixels:
-        raise RngsdpError(f"{earlier.name} is a bare basis; a residual needs a model from `rngsdp learn`")
+        raise RngsdpError(f"{earlier.name} is a bare basis; {spelled('residual_of')} needs a trained model")
     kept = earlier.fixed + earlier.active
     if population.pixels - kept < 2:
         raise RngsdpError(f"{earlier.name} leaves no residual: nearly all of its fields are active")

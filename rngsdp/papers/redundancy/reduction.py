@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from rngsdp.errors import RngsdpError
+from rngsdp.errors import RngsdpError, spelled
 from rngsdp.papers.populations.base import Part, Population, Progress, check_count, no_progress, seeded
 from rngsdp.papers.redundancy.gaussianization import Floats, Marginal, Radial, normal_log_likelihood
 from rngsdp.papers.redundancy.linear import Linear
@@ -70,7 +70,7 @@ def measure_redundancy(
 ) -> Redundancy:
     """Fit both models to `patches` images with continuous values, and judge them on a quarter as many others."""
     if not 1 <= layers <= MAX_LAYERS:
-        raise RngsdpError(f"the number of layers must be from 1 to {MAX_LAYERS}, not {layers}")
+        raise RngsdpError(f"{spelled('layers')} must be from 1 to {MAX_LAYERS}, not {layers}")
     count = _training_count(population, patches)
     rng = seeded(seed, "redundancy")
     progress(0, layers + 1)
@@ -118,7 +118,7 @@ def _radial_model(white: _Stack) -> tuple[float, float, Floats]:
 
 def _training_count(population: Population, asked: int | None) -> int:
     least = max(MIN_PATCHES, 10 * population.pixels)
-    check_count(asked, least)
+    check_count("patches", asked, least)
     wanted = asked or min(PATCHES, MAX_VALUES // population.pixels)
     if wanted * population.pixels > MAX_VALUES or wanted < least:
         raise RngsdpError(
