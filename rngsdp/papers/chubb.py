@@ -34,11 +34,11 @@ class Experiments:
 
     photographs: Sequence[str | Path]
     patches: Photographs
-    """Of those photographs."""
+    """The patches of those photographs."""
     quick: bool
     seed: int
     progress: Callable[[str], Progress]
-    """Starts a named step."""
+    """Given the name of a step, returns the callback that reports its progress."""
     assessed: dict[str, AssessedModel] = field(default_factory=dict)
     walsh_bases: dict[str, NDArray[Any]] = field(default_factory=dict)
 
@@ -82,7 +82,7 @@ class Experiments:
             yield Comparison("random(), per-field templates", "", _rate(tests["per-field"]))
 
     def _walsh(self) -> Iterator[Comparison]:
-        """A shorter course uses smaller images, since too few large ones recover nothing."""
+        """A quick run uses 8 x 8 images: recovering the 16 x 16 basis takes far more of them."""
         walsh = WalshMixtures(8 if self.quick else 16)
         model = learn(walsh, seed=self.seed, progress=self.progress("Walsh: training"))
         cosines = walsh.basis @ model.basis.T

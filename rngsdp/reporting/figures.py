@@ -39,7 +39,7 @@ def redundancy_figures(result: Redundancy) -> dict[str, Figure]:
 
 
 def model_fields(model: Model, shape: tuple[int, int], activity: Activity, count: int = MOST_FIELDS) -> Figure:
-    """Figures 3, 5, 6, 7 and 9."""
+    """The model's first `count` fields, strongest first (figures 3, 5, 6, 7 and 9)."""
     if model.code is None:
         strengths, title = activity.energies, "Receptive fields, most active first"
     else:
@@ -52,7 +52,7 @@ def model_fields(model: Model, shape: tuple[int, int], activity: Activity, count
 
 
 def field_grid(fields: NDArray[Any], title: str) -> Figure:
-    """Each field is scaled to its own largest weight: black is negative and white positive."""
+    """The fields in a grid, each scaled to its own largest weight. Black is negative and white positive."""
     count, height, width = fields.shape
     across = min(count, math.ceil(math.sqrt(count * height / width * (1.6 if count < 64 else 1))))
     down = math.ceil(count / across)
@@ -61,7 +61,7 @@ def field_grid(fields: NDArray[Any], title: str) -> Figure:
     mosaic = cells.reshape(down, across, height + 1, width + 1).swapaxes(1, 2).reshape(down * (height + 1), -1)
     mosaic = np.pad(mosaic, ((1, 0), (1, 0)), constant_values=np.nan)
 
-    # A whole number of dots to each weight, so that resampling draws no patterns of its own.
+    # Each weight gets a whole number of output pixels, which avoids aliasing.
     zoom = math.ceil(540 / max(mosaic.shape))
     tall, wide = zoom * mosaic.shape[0], zoom * mosaic.shape[1]
     page_wide, page_tall = max(wide, 520), tall + 30
@@ -75,7 +75,7 @@ def field_grid(fields: NDArray[Any], title: str) -> Figure:
 
 
 def shared_template(code: NDArray[np.float64]) -> Figure:
-    """Figure 10."""
+    """The biconvergent SDP's template (figure 10)."""
     figure = _page(5.5)
     u = np.linspace(-1, 1, 801)
     axes = figure.subplots()
@@ -86,7 +86,7 @@ def shared_template(code: NDArray[np.float64]) -> Figure:
 
 
 def field_templates(templates: Templates, activity: Activity) -> Figure:
-    """Eq. 33, for a few fields from the most to the least active."""
+    """The templates of eq. 33, for a few fields from the most to the least active."""
     figure = _page(5.5)
     axes = figure.subplots()
     order = np.argsort(-activity.energies)
@@ -99,7 +99,7 @@ def field_templates(templates: Templates, activity: Activity) -> Figure:
 
 
 def response_histogram(activity: Activity) -> Figure:
-    """Figure 11."""
+    """The histogram of all fields' responses (figure 11)."""
     figure = _page(5.5)
     axes = figure.subplots()
     ratios = null_ratios(activity.counts.sum(axis=0) / activity.counts.sum(), 80)
@@ -112,7 +112,7 @@ def response_histogram(activity: Activity) -> Figure:
 
 
 def redundancy_layers(result: Redundancy) -> Figure:
-    """The poster's figure 1."""
+    """Each layer's reduction in multi-information, and the running totals (the poster's figure 1)."""
     figure = _page(9)
     each, total = figure.subplots(1, 2)
     layers = np.arange(len(result.ica_layers) + 1)
@@ -131,7 +131,7 @@ def redundancy_layers(result: Redundancy) -> Figure:
 
 
 def save_figures(figures: dict[str, Figure], folder: Path) -> None:
-    """As NAME.png, with a palette, which keeps the files small."""
+    """Write each figure to `folder` as NAME.png. A palette of 64 colours keeps the files small."""
     for name, figure in figures.items():
         drawn, packed = io.BytesIO(), io.BytesIO()
         figure.savefig(drawn, format="png", dpi=DPI)

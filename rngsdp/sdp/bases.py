@@ -25,7 +25,7 @@ def random_basis(pixels: int, rng: np.random.Generator) -> NDArray[np.float32]:
 
 
 def eigenbasis(batches: Iterable[NDArray[np.float32]], span: NDArray[np.float32]) -> NDArray[np.float32]:
-    """The directions of most to least energy, among those that the rows of `span` cover."""
+    """The eigenvectors of the images' second moments within the row space of `span`, largest eigenvalue first."""
     energy = np.zeros((span.shape[1], span.shape[1]))
     for images in batches:
         energy += images.T @ images
@@ -33,7 +33,7 @@ def eigenbasis(batches: Iterable[NDArray[np.float32]], span: NDArray[np.float32]
 
 
 def leading_eigenfields(images: NDArray[np.float32], count: int) -> NDArray[np.float32]:
-    """Up to `count` directions of most energy in a few images. Those of no energy are arbitrary, so are left out."""
+    """Up to `count` leading eigenvectors of a few images' second moments, without those of eigenvalue near 0."""
     energies, mixtures = np.linalg.eigh(images @ images.T)
     strongest = np.flatnonzero(energies > 1e-4 * energies[-1])[::-1][:count]
     return orthonormalised(mixtures[:, strongest].T @ images)

@@ -14,13 +14,13 @@ class Null:
         self._at_least = np.append(np.cumsum(masses[::-1])[::-1], 0) / masses.sum()
 
     def p_values(self, statistics: NDArray[Any], rng: np.random.Generator) -> NDArray[np.float64]:
-        """Ties are broken at random."""
+        """The upper-tail p-value of each statistic, with ties broken at random."""
         at = np.minimum(statistics, len(self._at_least) - 2)
         return rng.uniform(0, 1, len(at)) * (self._at_least[at] - self._at_least[at + 1]) + self._at_least[at + 1]
 
 
 def sum_null(scores: NDArray[np.int64], masses: NDArray[np.float64]) -> Null:
-    """Of the sum of one independent draw from each row of `scores`, whose columns have probabilities `masses`."""
+    """The null of the sum of one independent draw from each row of `scores`. Column j has probability `masses[j]`."""
     size = 1 << int(scores.max(axis=1).sum()).bit_length()
     spectrum = np.ones(size // 2 + 1, complex)
     for row in scores:
@@ -29,7 +29,7 @@ def sum_null(scores: NDArray[np.int64], masses: NDArray[np.float64]) -> Null:
 
 
 def scatter_null(draws: int, bins: int) -> Null:
-    """Of the sum of (count - draws // bins)^2 when `draws` fall into equally likely bins.
+    """The null of the sum of (count - draws // bins)^2 when `draws` fall into equally likely bins.
 
     The counts are independent Poisson variables given their total, and a Fourier sum picks out that total.
     """

@@ -28,14 +28,17 @@ def replace_bits(images: NDArray[np.uint8], rng: np.random.Generator) -> NDArray
 
 
 def standardise(images: NDArray[Any]) -> NDArray[np.float32]:
-    """What training uses in place of replacement: the pixels as they are, but for their mean and scale."""
+    """Give each image mean 0 and variance 1. Training without Gaussian replacement uses this."""
     centred = images - images.mean(axis=1, keepdims=True, dtype=float)
     spreads = centred.std(axis=1, keepdims=True)
     return (centred / np.where(spreads > 0, spreads, 1)).astype(np.float32)
 
 
 def residual(images: NDArray[np.float32], fixed: NDArray[np.float32], rng: np.random.Generator) -> NDArray[np.float32]:
-    """What the `fixed` fields leave of replaced images, at a fresh length. Normal noise stays normal noise."""
+    """Project the `fixed` fields out of replaced images, and rescale each to a random chi-distributed length.
+
+    Standard normal images give standard normal responses in the remaining fields.
+    """
     if not len(fixed):
         return images
     rest = images - images @ fixed.T @ fixed
@@ -47,7 +50,10 @@ def residual(images: NDArray[np.float32], fixed: NDArray[np.float32], rng: np.ra
 def _deal(
     images: NDArray[np.uint8], ranked: NDArray[np.float32], normals: NDArray[np.float32], piles: NDArray[np.float32]
 ) -> None:
-    """Deal the smallest normals to the zeros and the rest to the ones, in place, in the order that they were drawn."""
+    """Rearrange each row of `normals` so that the zero pixels get the smallest values and the ones get the rest.
+
+    Each group keeps the order in which it was drawn. `ranked` is `normals` sorted by row; `piles` is scratch space.
+    """
     count, pixels = images.shape
     for i in range(count):
         zeros = pixels

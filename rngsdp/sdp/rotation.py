@@ -18,7 +18,7 @@ from rngsdp.sdp.bases import orthonormalised
 
 Floats = NDArray[np.float32]
 Rule = Callable[[slice, Floats, Floats, Floats], None]
-"""Given which images a block holds, their responses, W and U: calls `catch_up`, then `turn`, for each image."""
+"""Takes a block's slice of the images, its responses, W and U. It calls `catch_up`, then `turn`, for each image."""
 
 BLOCK = 48
 
@@ -36,7 +36,7 @@ def rotate(basis: Floats, images: Floats, rule: Rule) -> None:
 def refine(fields: Floats, images: Floats, gain: float) -> Floats:
     """Rotate a few fields so that their responses to each image grow by `gain` against those of all other fields.
 
-    The other fields are treated alike, so any will do that span the rest of a block's images.
+    The result does not depend on the other fields, so each block uses a small basis that spans only its own images.
     """
     for start in range(0, len(images), BLOCK):
         block = images[start : start + BLOCK]

@@ -25,7 +25,7 @@ def legendre_template(code: NDArray[np.float64], u: NDArray[np.float64]) -> NDAr
 
 
 def null_ratios(masses: NDArray[np.float64], bins: int) -> NDArray[np.float64]:
-    """Chances by cell as multiples of the null's, in bins of equal width on the scale u."""
+    """Regroup the cells' probabilities into `bins` equal bins on the scale u, and divide by those of the null."""
     edges = np.cumsum(np.append(0, MASSES))
     return np.diff(np.interp(np.linspace(0, 1, bins + 1), edges, np.cumsum(np.append(0, masses)))) * bins
 
@@ -44,17 +44,17 @@ class Templates:
     def of_densities(cls, densities: NDArray[np.float64]) -> Self:
         """Log likelihood ratios, against the null, of a density for each field given up to a factor at CENTRES."""
         masses = densities / densities.sum(axis=1, keepdims=True)
-        # The share of the null bounds what one stray response can cost.
+        # Mixing in 0.1% of the null keeps every score above log(0.001).
         return cls(np.log(0.999 * masses / MASSES + 0.001))
 
     @classmethod
     def normal(cls, means: NDArray[np.float64], variances: NDArray[np.float64]) -> Self:
-        """For responses that are normal, but not standard. A few dozen images are enough to fit these."""
+        """Templates for normal responses with these means and variances. A few dozen images are enough to fit them."""
         return cls.of_densities(np.exp(-0.5 * (CENTRES - means[:, None]) ** 2 / variances[:, None]))
 
     @classmethod
     def of_histograms(cls, counts: NDArray[np.int64]) -> Self:
-        """For responses of any law: each field's smoothed histogram, over the null smoothed alike."""
+        """Templates for any distribution: each field's smoothed histogram, divided by the equally smoothed null."""
         images = counts[0].sum()
         means = counts @ CENTRES / images
         spreads = np.sqrt(np.maximum(counts @ CENTRES**2 / images - means**2, CELLS_PER_UNIT**-2))
@@ -62,7 +62,7 @@ class Templates:
         for j, width in enumerate(1.5 * spreads * images**-0.2):
             bell = np.exp(-0.5 * (CENTRES[1:] - CENTRES[CELLS // 2]) ** 2 / width**2)
             seen, expected = (np.convolve(row, bell / bell.sum(), "same") for row in (counts[j], images * MASSES))
-            # A sliver of a count in each cell draws the ratio to 1 where neither has any mass.
+            # Adding 0.01 to both counts makes the ratio 1 in cells where both are empty.
             ratios[j] = (seen + 0.01) / (expected + 0.01)
         return cls.of_densities(ratios * MASSES)
 
@@ -75,7 +75,7 @@ class Templates:
         return self.table[np.arange(len(self.table)), cells(responses)]
 
     def p_values(self, responses: NDArray[Any], rng: np.random.Generator) -> NDArray[np.float64]:
-        """Exact, where the paper's z-test is not: scores are rounded to whole numbers, whose sum has a known law."""
+        """An exact p-value for each image. Scores are rounded to integers, so the null of their sum is known."""
         scores, null = self._rounded
         return null.p_values(scores[np.arange(len(scores)), cells(responses)].sum(axis=1), rng)
 

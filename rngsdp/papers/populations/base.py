@@ -11,7 +11,7 @@ from rngsdp.errors import RngsdpError, spelled
 
 Part = Literal["train", "test"]
 Progress = Callable[[int, int], object]
-"""Told how much of a long job is done, and how much there is."""
+"""A callback that receives the amount of work done and the total."""
 MIN_PIXELS, MAX_PIXELS = 4, 4096
 MAX_IMAGES = 5_000_000
 BATCH_PIXELS = 1 << 20
@@ -28,7 +28,7 @@ class Population(ABC):
     test_size = 19_065
     """The default numbers of images; these are the paper's for photographs."""
     fingerprint = ""
-    """Tells whether numbered images are the ones that a model learned from."""
+    """A hash of a stream or array, by which a model recognises its training data. Empty for other populations."""
 
     def __init__(self, name: str, shape: tuple[int, int]) -> None:
         if min(shape) < 1 or not MIN_PIXELS <= shape[0] * shape[1] <= MAX_PIXELS:
@@ -40,22 +40,22 @@ class Population(ABC):
         self.pixels = shape[0] * shape[1]
 
     def supply(self, wanted: int) -> int:
-        """How many images there are, counting no further than `wanted`."""
+        """The number of images available, or `wanted` if that is smaller."""
         return wanted
 
     def batches(self, part: Part, count: int, rng: np.random.Generator, first: int = 0) -> Iterator[NDArray[Any]]:
-        """`count` images, one to a row, from number `first` on."""
+        """Yield `count` images in batches, one image to a row, starting at image number `first`."""
         step = BATCH_PIXELS // self.pixels
         for done in range(0, count, step):
             yield self.draw(part, first + done, min(step, count - done), rng)
 
     @abstractmethod
     def draw(self, part: Part, first: int, count: int, rng: np.random.Generator) -> NDArray[Any]:
-        """One batch. Images of zeros and ones alone may have the type bool, which is faster to work on."""
+        """Return `count` images, shaped (count, pixels). Binary images may have the type bool, which is faster."""
 
 
 class Shuffled(Population):
-    """Another population with each image's pixels in random order: structureless, so every test must give alpha."""
+    """Another population with each image's pixels shuffled. Every test should reject it at the rate alpha."""
 
     def __init__(self, original: Population) -> None:
         super().__init__(f"{original.name}, pixels shuffled", original.shape)
@@ -77,7 +77,7 @@ def check_count(option: str, count: int | None, least: int) -> None:
 
 
 def seeded(seed: int, purpose: str) -> np.random.Generator:
-    """Independent for each purpose, and of a built-in generator under test that was given the same seed."""
+    """A generator that is independent of those for other purposes, and of a tested generator with the same seed."""
     if seed < 0:
         raise RngsdpError(f"{spelled('seed')} must be 0 or more, not {seed}")
     return np.random.Generator(np.random.SFC64(np.random.SeedSequence(seed, spawn_key=tuple(purpose.encode()))))

@@ -18,7 +18,7 @@ BUNDLED = ("camera", "chelsea", "coffee", "grass", "gravel")
 
 
 def bundled_photographs() -> list[Path]:
-    """Those that scikit-image installs without lossy compression, and that show everyday scenes."""
+    """The paths of scikit-image's losslessly compressed photographs of everyday scenes."""
     package = importlib.util.find_spec("skimage")
     if package is None or package.origin is None:
         raise RngsdpError("the default photographs come with scikit-image, which is not installed")
@@ -57,7 +57,7 @@ def read_grey(path: Path) -> NDArray[Any]:
 
 
 def _read_van_hateren(path: Path) -> NDArray[np.uint16]:
-    """No header, and big-endian. The two columns at each side are padding."""
+    """The file has no header and is big-endian. The two columns at each side are padding."""
     if (size := path.stat().st_size) != 2 * 1024 * 1536:
         raise RngsdpError(f"{path} has {size:,} bytes, but a van Hateren image has {2 * 1024 * 1536:,}")
     return np.fromfile(path, ">u2").reshape(1024, 1536)[:, 2:-2].astype(np.uint16)

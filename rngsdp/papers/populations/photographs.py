@@ -13,11 +13,11 @@ from rngsdp.papers.populations.base import Part, Population
 from rngsdp.papers.populations.imagefiles import bundled_photographs, find_photographs, read_grey
 
 KEPT_PIXELS = 1 << 27
-"""Of a larger collection, a random share of each photograph's tiles is kept."""
+"""The most pixels held in memory. Above it, a random share of each photograph's tiles is kept."""
 
 
 class Photographs(Population):
-    """Every photograph gives as many patches. With no paths, the photographs that scikit-image ships are used.
+    """Patches drawn equally often from each photograph. With no paths, scikit-image's photographs are used.
 
     Each is cut into tiles, of which every fifth is for testing. A patch lies within one tile, so no pixel is in
     both parts. Uniform patches are left out, as in the paper, unless `keep_uniform`. With `log_intensity`, each grey
@@ -97,7 +97,7 @@ class _Tiled:
 
 
 def _positive_edges(levels: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Midway between levels, raised if need be so that black has a logarithm."""
+    """The boundaries midway between grey levels, shifted if necessary so that all are positive."""
     gaps = np.diff(levels)
     step = np.median(gaps)
     edges = np.concatenate([[levels[0] - step / 2], levels[:-1] + gaps / 2, [levels[-1] + step / 2]])

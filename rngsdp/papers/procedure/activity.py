@@ -1,4 +1,4 @@
-"""How each receptive field responds to some images."""
+"""The histogram and energy of each receptive field's responses to a set of images."""
 
 from dataclasses import dataclass
 from typing import Self

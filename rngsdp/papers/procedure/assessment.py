@@ -17,11 +17,11 @@ from rngsdp.sdp.templates import CELLS, Templates
 
 @dataclass(frozen=True)
 class Rate:
-    """One test's record. Without structure the rate is alpha, and the mean p-value a half."""
+    """How often one test rejected. Without structure the rate is alpha, and the mean p-value is 0.5."""
 
     rejection_rate: float
     interval: tuple[float, float]
-    """Wilson's, at 95%."""
+    """The 95% Wilson interval of the rejection rate."""
     mean_p: float
 
 

@@ -19,7 +19,7 @@ class ChiSquare:
         self._null = scatter_null(fields, bins)
 
     def p_values(self, responses: NDArray[np.float32], rng: np.random.Generator) -> NDArray[np.float64]:
-        """The scatter of the counts is a whole number that rises in step with eq. 8."""
+        """A p-value for each image, from its bin counts' squared deviations, whose sum rises with eq. 8."""
         (images, fields), bins = responses.shape, len(self._edges) + 1
         places = np.searchsorted(self._edges, responses) + bins * np.arange(images)[:, None]
         counts = np.bincount(places.ravel(), minlength=images * bins).reshape(images, bins)

@@ -20,13 +20,15 @@ TRIAL_CODES = 3
 
 @dataclass(frozen=True)
 class Course:
+    """The inputs of one training run: the batches, their total number of images, and the settings."""
+
     batches: Iterator[Floats]
     images: int
     q: float
     rng: np.random.Generator
 
     def scheduled(self, first: float, last: float) -> Iterator[tuple[Floats, Doubles]]:
-        """Each batch, with a value for each image that runs evenly from `first` to `last` over the whole course."""
+        """Each batch, with a value for each image that runs evenly from `first` to `last` over the whole run."""
         done = 0
         for batch in self.batches:
             yield batch, first + (last - first) * np.arange(done, done + len(batch)) / (self.images - 1)

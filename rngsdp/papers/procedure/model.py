@@ -1,4 +1,4 @@
-"""What training yields, and the structure test applies."""
+"""A trained model: the basis and templates that the structure test applies."""
 
 import math
 from dataclasses import dataclass, field
@@ -19,13 +19,13 @@ class Model:
     basis: NDArray[np.float32] = field(repr=False)
     """Orthonormal rows: the `fixed` fields, then the rest in order of activity."""
     shape: tuple[int, int] | None = None
-    """Of an image; None if only the number of pixels is known."""
+    """The rows and columns of an image; None if only the number of pixels is known."""
     fixed: int = 0
     """How many fields were taken over from an earlier model. The test is on the residual that they leave."""
     activity: Activity | None = field(default=None, repr=False)
-    """Of the tested fields, on training images that the basis had not seen."""
+    """The responses of the tested fields to training images that the basis had not seen."""
     templates: Templates | None = field(default=None, repr=False)
-    """One for each tested field, fitted to those images."""
+    """A template for each tested field, fitted to those images."""
     code: NDArray[np.float64] | None = None
     """The Legendre code of a biconvergent SDP's shared template."""
     origin: str = "a given basis"
@@ -33,11 +33,11 @@ class Model:
     seen: dict[str, int] = field(default_factory=dict, repr=False)
     """By a population's fingerprint, how many of its images training used."""
     name: str = "the model"
-    """What errors call it: its file, once loaded."""
+    """The name used in error messages: the file's path, for a loaded model."""
 
     @classmethod
     def of_basis(cls, basis: ArrayLike, name: str = "the basis") -> Self:
-        """Any orthonormal fields, shaped (fields, pixels) or (fields, rows, columns). They need not be complete."""
+        """Wrap orthonormal fields, shaped (fields, pixels) or (fields, rows, columns). They need not be complete."""
         array = np.asarray(basis)
         if array.ndim not in (2, 3) or array.dtype.kind not in "biuf" or not array.size:
             raise RngsdpError(
@@ -60,7 +60,7 @@ class Model:
 
     @property
     def side(self) -> int:
-        """Of a square image with about as many pixels."""
+        """The side of a square image with about as many pixels as a field."""
         return math.isqrt(self.basis.shape[1])
 
     @property

@@ -7,16 +7,16 @@ from rngsdp.papers.procedure.activity import Activity
 from rngsdp.sdp.templates import CELLS_PER_UNIT, MASSES, Templates
 
 SHARES = (1, 4, 12)
-"""Candidates are fitted to the hardest of every so many images."""
+"""Candidates are fitted to all the images, and to the quarter and the twelfth with the least structure."""
 AIM = 2.576
 """The z-score that rejects at 0.005."""
 
 
 def fit_templates(responses: NDArray[np.float32]) -> Templates:
-    """The candidate that would reject most of a quarter of the images, having been fitted to the others.
+    """Fit candidate templates to three quarters of the images, and return the one that rejects most of the rest.
 
     Likelihood ratios suit the typical image, which may be rejected anyway. Where the amount of structure varies, as
-    in photographs, templates that suit the faintest images reject more.
+    in photographs, templates fitted to the images with the least structure reject more.
     """
     judging, fitting = np.split(responses, [max(1, len(responses) // 4)])
     hardest_first = fitting[np.argsort(_histograms(fitting).contributions(fitting).sum(axis=1))]

@@ -84,7 +84,7 @@ def _template_images(population: Population, basis_images: int) -> int:
 
 
 def _basis_images(population: Population, asked: int | None) -> int:
-    """Unless told otherwise, training leaves an eighth of a finite population for a test."""
+    """How many images train the basis. The default leaves an eighth of a finite population for testing."""
     if asked is None:
         count = population.supply(population.training_size * 4 // 3 + 1) * 3 // 4
         if count >= MIN_IMAGES:
@@ -100,7 +100,7 @@ def _basis_images(population: Population, asked: int | None) -> int:
 
 
 def _starting_fields(population: Population, earlier: Model | None, rng: np.random.Generator) -> tuple[Floats, Floats]:
-    """Those that stay fixed, and those to train."""
+    """The fields that stay fixed, and the fields to train."""
     if earlier is None:
         return np.empty((0, population.pixels), np.float32), random_basis(population.pixels, rng)
     earlier.check_fits(population)

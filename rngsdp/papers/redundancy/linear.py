@@ -9,9 +9,9 @@ from rngsdp.errors import RngsdpError
 from rngsdp.papers.redundancy.gaussianization import Floats
 
 ICA_STAGES = ((50_000, 50), (150_000, 12), (None, 6))
-"""Samples and iterations. Most of the way is made on few samples, where a step is cheap.
+"""The samples (None for all) and iterations of each stage. Most iterations use few samples, which is cheap.
 
-With many variables some always keep drifting, so a budget ends the search and not a tolerance.
+The iterations are fixed, since with many variables some components never converge to a tolerance.
 """
 
 
@@ -22,7 +22,7 @@ class Linear:
 
     @classmethod
     def whitening(cls, data: Floats) -> Self:
-        """The symmetric one: the inverse square root of the covariance."""
+        """Symmetric whitening: the inverse square root of the covariance."""
         mean = data.mean(axis=1, keepdims=True, dtype=float)
         parts = (part - mean for part in np.array_split(data, data.size // (1 << 21) + 1, axis=1))
         variances, axes = np.linalg.eigh(sum(part @ part.T for part in parts) / data.shape[1])
@@ -34,7 +34,7 @@ class Linear:
     def ica(cls, data: Floats, rotation: Floats) -> Self:
         """Whitening, then the rotation that FastICA reaches from the one given. Samples must be in random order."""
         for samples, iterations in ICA_STAGES:
-            # FastICA needs the very samples that it sees to be white; otherwise it chases their chance correlations.
+            # Whiten each stage's own samples; otherwise FastICA fits their chance correlations.
             whitening = cls.whitening(data[:, :samples])
             white, _ = whitening.apply(data[:, :samples])
             for _ in range(iterations):
@@ -49,7 +49,7 @@ class Linear:
 def fastica_step(white: Floats, rotation: Floats) -> Floats:
     """One step of symmetric FastICA with the log cosh contrast.
 
-    It matches scikit-learn's, which needs double precision throughout to survive the nearly Gaussian data of deep
+    It matches scikit-learn's, which needs double precision throughout to be stable on the nearly Gaussian data of deep
     layers. Here only the small decorrelation is in double precision, which makes it three times as fast.
     """
     update = np.zeros(rotation.shape)

@@ -21,7 +21,7 @@ PATCHES = 400_000
 MIN_PATCHES = 500
 MAX_LAYERS = 100
 MAX_VALUES = 1 << 27
-"""Training pixels in all. Several copies are held in memory."""
+"""The limit on patches times pixels. Several copies are held in memory."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Redundancy:
     radial: float
     ica_after_radial: float
     filters: Floats = field(repr=False)
-    """Of the ICA after radial Gaussianization, as weights on pixels, shaped (filters, rows, columns)."""
+    """The pixel weights of the ICA after radial Gaussianization, shaped (filters, rows, columns)."""
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,8 @@ def measure_redundancy(
     progress(1, layers + 1)
     levels = [baseline]
     for layer in range(layers):
-        # Whitened pixels are a good first guess, but axes that were just made Gaussian are the worst.
+        # The first layer starts from the whitened pixels. Later ones start from a random rotation, since their
+        # input axes were just made Gaussian and ICA looks for the least Gaussian ones.
         start = random_basis(population.pixels, rng) if layer else np.eye(population.pixels, dtype=np.float32)
         stack = stack.then(Linear.ica(stack.training, start))
         stack = stack.gaussianized()
