@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from scipy import special, stats
+from scipy import interpolate, special, stats
 from sklearn.decomposition import FastICA
 
 from rngsdp.errors import RngsdpError
@@ -46,6 +46,16 @@ def test_a_marginal_map_gives_the_entropy(rng, law):
     mapped, log_determinant = Marginal.fit(training).apply(held_out)
     assert -log_determinant - normal_log_likelihood(mapped) == pytest.approx(law.entropy(), abs=0.01)
     assert stats.kstest(special.ndtr(mapped[0]), "uniform").statistic < 0.01
+
+
+def test_a_marginal_map_is_linear_between_its_knots_and_beyond_them(rng):
+    inputs, outputs = np.cumsum(rng.integers(1, 5, (3, 7)), axis=1) - 10.0, np.cumsum(rng.uniform(0.1, 1, 7))
+    data = np.hstack([inputs, rng.uniform(-30, 30, (3, 200))]).astype(np.float32)
+    lines = [interpolate.make_interp_spline(knots, outputs, k=1) for knots in inputs]
+    mapped, log_determinant = Marginal(inputs, outputs).apply(data)
+    np.testing.assert_allclose(mapped, [line(row) for line, row in zip(lines, data, strict=True)], atol=1e-5)
+    slopes = [line(row, nu=1) for line, row in zip(lines, data, strict=True)]
+    assert log_determinant == pytest.approx(np.log(slopes).sum(axis=0).mean())
 
 
 def test_the_radial_log_determinant_is_the_jacobians(rng):

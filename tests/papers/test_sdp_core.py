@@ -2,6 +2,7 @@
 
 import itertools
 from functools import partial
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -107,12 +108,21 @@ def test_replacement_keeps_order_and_turns_biased_ties_into_normal_noise(rng, dt
         assert_uniform(special.ndtr(column))
 
 
-def test_bits_are_dealt_in_the_order_drawn_even_when_draws_tie():
-    class Fixed:
-        def standard_normal(self, *_):
-            return np.array([[1, 1, 2, 1, -1]], np.float32)
+def slow_deal(image, normals):
+    """The zeros get the smallest normals and the ones the rest, each in the order drawn. Earlier ties are smaller."""
+    smallest_first, zeros = np.argsort(normals, kind="stable"), np.count_nonzero(image == 0)
+    dealt = np.empty_like(normals)
+    dealt[image == 0] = normals[np.sort(smallest_first[:zeros])]
+    dealt[image == 1] = normals[np.sort(smallest_first[zeros:])]
+    return dealt
 
-    assert replace_bits(np.array([[1, 0, 1, 0, 1]], np.uint8), Fixed()).tolist() == [[1, 1, 2, -1, 1]]
+
+@pytest.mark.parametrize("decimals", [0, 6], ids=["ties", "no ties"])
+def test_bits_are_dealt_in_the_order_drawn(rng, decimals):
+    images = np.array(list(itertools.product([0, 1], repeat=9)), np.uint8)
+    normals = rng.standard_normal(images.shape, np.float32).round(decimals)
+    expected = [slow_deal(image, row) for image, row in zip(images, normals, strict=True)]
+    np.testing.assert_array_equal(replace_bits(images, SimpleNamespace(standard_normal=lambda *_: normals)), expected)
 
 
 def test_the_residual_of_noise_is_normal_noise(rng):
