@@ -56,14 +56,22 @@ def test_a_power_below_one_finds_thin_tailed_sources():
 
 
 @pytest.mark.parametrize("variant", ["kurtosis", "raw", "eigen", "residual", "biconvergent"])
-def test_photographs_are_rejected_and_shuffled_ones_at_alpha(models, patches, variant):
+def test_photographs_are_rejected(models, patches, variant):
     model = models[variant]
     assert orthonormality_error(model.basis) < 1e-5
     real = assess(model, patches, images=2000).tests
     assert min(rate.rejection_rate for rate in real.values()) > 0.07
     assert real["per-field"].rejection_rate > max(0.5, real["chi-square"].rejection_rate)
-    for rate in assess(model, Shuffled(patches), images=10_000).tests.values():
-        assert stats.binomtest(round(10_000 * rate.rejection_rate), 10_000, 0.05).pvalue > 1e-3
+
+
+@pytest.mark.parametrize("variant", ["residual", "biconvergent"])
+def test_shuffled_photographs_are_rejected_at_alpha(models, patches, variant):
+    """The nulls hold for any orthonormal basis, and these two models use them all.
+
+    Rounding changes the biconvergent basis, so each processor draws its own sample, and chance failures must be rare.
+    """
+    for rate in assess(models[variant], Shuffled(patches), images=25_000).tests.values():
+        assert stats.binomtest(round(25_000 * rate.rejection_rate), 25_000, 0.05).pvalue > 1e-6
 
 
 def test_a_residual_keeps_the_active_fields(models):
