@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from rngsdp import cli
-from rngsdp.detectors.lenses.lens import Lens
-from rngsdp.detectors.lenses.mixes import Sum
-from rngsdp.detectors.lenses.readouts import Field
-from rngsdp.detectors.lenses.views import View
-from rngsdp.detectors.saved import WITNESS_TYPES
 from rngsdp.measuring.calibration import checks, soundness, specimens, suite
 from rngsdp.measuring.calibration.streams import add_bias, add_correlation, noise
+from rngsdp.proof.lenses.lens import Lens
+from rngsdp.proof.lenses.mixes import Sum
+from rngsdp.proof.lenses.readouts import Field
+from rngsdp.proof.lenses.views import View
+from rngsdp.proof.witnesses.saved import WITNESS_TYPES
 
 
 def test_sound_streams_keep_the_bound_and_the_rates():
@@ -26,8 +26,8 @@ def test_each_kind_of_witness_keeps_the_bound_alone(name):
 
 
 def test_every_type_of_witness_has_a_specimen():
-    made = {type(specimen.make()).__name__ for specimen in specimens.SPECIMENS.values()}
-    assert made == {location.partition(":")[2] for location in WITNESS_TYPES.values()}
+    made = {type(specimen.make()) for specimen in specimens.SPECIMENS.values()}
+    assert made == set(WITNESS_TYPES.values())
 
 
 def test_an_unfair_witness_is_noticed(monkeypatch):
@@ -48,7 +48,7 @@ def test_planted_flaws_have_the_stated_size():
 
 
 def test_the_command_writes_its_page(tmp_path, monkeypatch):
-    monkeypatch.setattr(suite, "QUICK", suite.Effort(audits=2, runs=8, lengths=(2048,), trials=2))
+    monkeypatch.setattr(suite, "QUICK", suite.CalibrationPlan(audits=2, runs=8, lengths=(2048,), trials=2))
     assert cli.run(["calibrate", "--quick", "--out", str(tmp_path)]) == 0
     page = (tmp_path / "calibration-quick.md").read_text()
     assert page.count("| yes |") == 2 + 14 + 2 * len(specimens.SPECIMENS)

@@ -26,7 +26,7 @@ def benchmark(
         raise RngsdpError("the benchmark pins processes to cores, which it can do only on Linux")
     from rngsdp.measuring.benchmark import stopwatch, suite
 
-    folder, effort, peer = prepare_folder(out), suite.QUICK if quick else suite.FULL, stopwatch.find_practrand()
+    folder, plan, peer = prepare_folder(out), suite.QUICK if quick else suite.FULL, stopwatch.find_practrand()
     version = "no PractRand"
     if peer:
         version = stopwatch.timed([peer, "-version"]).output.splitlines()[0].rpartition("using ")[2]
@@ -44,10 +44,10 @@ def benchmark(
 
     if only != "detection":
         with tempfile.TemporaryDirectory() as scratch:
-            write("speed", "Speed", [show(one, folder) for one in suite.speed_sections(effort, Path(scratch), peer)])
+            write("speed", "Speed", [show(one, folder) for one in suite.speed_sections(plan, Path(scratch), peer)])
     if only != "speed":
         with progress_bar() as step:
-            section = suite.detection_section(effort, peer, step("generators"))
+            section = suite.detection_section(plan, peer, step("generators"))
         write("detection", "Detection", [show(section, folder)])
 
 

@@ -1,53 +1,111 @@
 """Turns proven witnesses into findings, one for each flaw."""
 
-from rngsdp.detectors.block import Layout
-from rngsdp.detectors.saved import save_witness
+from collections.abc import Collection
+from typing import Any
+
+from rngsdp.explaining.base import Explanation
+from rngsdp.explaining.census import CensusExplanation
+from rngsdp.explaining.fields import SdpExplanation
+from rngsdp.explaining.lines import LineExplanation
+from rngsdp.explaining.repeats import BirthdayExplanation, EchoExplanation
+from rngsdp.explaining.tables import TableExplanation
+from rngsdp.proof.block import Layout
 from rngsdp.proof.evidence import Account, Evidence, log10_p
-from rngsdp.result import Finding
+from rngsdp.proof.witnesses.birthday import BirthdayWitness
+from rngsdp.proof.witnesses.census import CensusWitness
+from rngsdp.proof.witnesses.echo import EchoWitness
+from rngsdp.proof.witnesses.line import LineWitness
+from rngsdp.proof.witnesses.saved import save_witness
+from rngsdp.proof.witnesses.sdp import SdpWitness
+from rngsdp.proof.witnesses.table import TableWitness
+from rngsdp.result import Finding, Picture
+
+EXPLANATIONS: dict[type, type[Explanation[Any]]] = {
+    SdpWitness: SdpExplanation,
+    TableWitness: TableExplanation,
+    CensusWitness: CensusExplanation,
+    EchoWitness: EchoExplanation,
+    BirthdayWitness: BirthdayExplanation,
+    LineWitness: LineExplanation,
+}
+FADED = 20.0
+"""Nats that a witness has lost since its peak, once its flaw has stopped holding."""
 
 
-def collect_findings(evidence: Evidence, layout: Layout, shrink: int) -> tuple[Finding, ...]:
-    """Those that fail the audit come first, and of them those that last."""
-    findings = []
-    for allowed in (False, True):
-        proven = [one for one in evidence.accounts if one.proven_at and evidence.allows(one) == allowed]
-        flaws: list[list[Account]] = []
-        for account in sorted(proven, key=lambda one: (one.has_faded, -one.witness.precedence, -one.rate)):
-            if flaw := next((flaw for flaw in flaws if _same_flaw(flaw[0], account)), None):
-                flaw.append(account)
-            else:
-                flaws.append([account])
-        findings += [_finding(flaw, allowed, layout, shrink) for flaw in flaws]
-    return tuple(findings)
+def has_faded(account: Account) -> bool:
+    """Whether what it learned has stopped holding, as with a flaw that comes from the seeding."""
+    return not account.permanent and account.log_wealth < account.log_peak - FADED
 
 
-def _same_flaw(first: Account, other: Account) -> bool:
-    """They predict the same bits, and one did not come and go long before the other was found."""
-    apart = other.has_faded and not first.has_faded and (first.proven_at or 0) > 16 * other.peak_at
-    return bool(first.witness.lanes & other.witness.lanes) and not apart
+class Explainer:
+    """Explains the accounts of one audit, which read `shrink` bytes of input for each byte of its blocks."""
 
+    def __init__(self, layout: Layout, shrink: int, allow: Collection[str]) -> None:
+        self.layout, self.shrink, self.allow = layout, shrink, allow
 
-def _leader(flaw: list[Account]) -> Account:
-    """Uneven words repeat and seem to obey recurrences, so unevenness speaks first if it explains half of the flaw."""
-    most = max(account.rate for account in flaw)
-    for account in flaw:
-        explains = account is flaw[0] or account.rate >= most / 2 > 0
-        if explains and account.witness.is_marginal and account.witness.kind == "statistical":
-            return account
-    return flaw[0]
+    def explain(self, account: Account) -> Explanation[Any]:
+        return EXPLANATIONS[type(account.witness)](account.witness, self.layout)
 
+    def is_allowed(self, account: Account) -> bool:
+        return bool(self.allow) and (account.detector in self.allow or self.explain(account).kind in self.allow)
 
-def _finding(flaw: list[Account], allowed: bool, layout: Layout, shrink: int) -> Finding:
-    leader = _leader(flaw)
-    faded = f" This stopped holding after about byte {shrink * leader.peak_at:,}." if leader.has_faded else ""
-    return Finding(
-        detector=leader.detector,
-        kind=leader.witness.kind,
-        description=leader.witness.describe(layout) + faded,
-        log10_p=log10_p(max(account.log_peak for account in flaw)),
-        detected_at=shrink * min(account.proven_at or 0 for account in flaw),
-        allowed=allowed,
-        also_seen_by=tuple(sorted({account.detector for account in flaw} - {leader.detector})),
-        pictures=tuple(leader.witness.pictures(layout)),
-        witness=save_witness(leader.detector, leader.witness, layout),
-    )
+    def clear_proofs(self, evidence: Evidence) -> list[int]:
+        """Where each flaw was proven that fails the audit, still holds, and is well described."""
+        lasting = (one for one in self._proven(evidence, False) if not has_faded(one))
+        return [one.proven_at or 0 for one in lasting if self.explain(one).precedence >= 0]
+
+    def findings(self, evidence: Evidence) -> tuple[Finding, ...]:
+        """Allowed findings come after the others. Within each group, flaws that stopped holding come last."""
+        findings = []
+        for allowed in (False, True):
+            proven = self._proven(evidence, allowed)
+            flaws: list[list[Account]] = []
+            for account in sorted(proven, key=lambda one: (has_faded(one), -self.explain(one).precedence, -one.rate)):
+                if flaw := next((flaw for flaw in flaws if self._same_flaw(flaw[0], account)), None):
+                    flaw.append(account)
+                else:
+                    flaws.append([account])
+            findings += [self._finding(flaw, allowed) for flaw in flaws]
+        return tuple(findings)
+
+    def fields(self, evidence: Evidence) -> tuple[Picture, ...]:
+        """The receptive fields of the first proven SDP witness, if there is one."""
+        proven = [one for one in evidence.accounts if one.proven_at and isinstance(one.witness, SdpWitness)]
+        return tuple(one for one in self.explain(proven[0]).pictures() if one.kind == "field") if proven else ()
+
+    def _proven(self, evidence: Evidence, allowed: bool) -> list[Account]:
+        return [one for one in evidence.accounts if one.proven_at and self.is_allowed(one) == allowed]
+
+    def _same_flaw(self, first: Account, other: Account) -> bool:
+        """They predict the same bits, and `other` did not fade long before `first` was found."""
+        apart = has_faded(other) and not has_faded(first) and (first.proven_at or 0) > 16 * other.peak_at
+        return bool(self.explain(first).lanes & self.explain(other).lanes) and not apart
+
+    def _leader(self, flaw: list[Account]) -> Account:
+        """The account that describes a flaw.
+
+        Uneven words also repeat, and seem to obey recurrences. So a witness of unevenness leads if it wins at least
+        half as fast as any other.
+        """
+        most = max(account.rate for account in flaw)
+        for account in flaw:
+            explanation, explains = self.explain(account), account is flaw[0] or account.rate >= most / 2 > 0
+            if explains and explanation.is_marginal and explanation.kind == "statistical":
+                return account
+        return flaw[0]
+
+    def _finding(self, flaw: list[Account], allowed: bool) -> Finding:
+        leader = self._leader(flaw)
+        explanation = self.explain(leader)
+        faded = f" This stopped holding after about byte {self.shrink * leader.peak_at:,}." if has_faded(leader) else ""
+        return Finding(
+            detector=leader.detector,
+            kind=explanation.kind,
+            description=explanation.describe() + faded,
+            log10_p=log10_p(max(account.log_peak for account in flaw)),
+            detected_at=self.shrink * min(account.proven_at or 0 for account in flaw),
+            allowed=allowed,
+            also_seen_by=tuple(sorted({account.detector for account in flaw} - {leader.detector})),
+            pictures=tuple(explanation.pictures()),
+            witness=save_witness(leader.detector, leader.witness, self.layout),
+        )

@@ -7,19 +7,18 @@ Wealth is never reset or floored. Dropping some, by retiring or allowing a witne
 """
 
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from rngsdp.detectors.base import Witness
-from rngsdp.detectors.block import Block
+from rngsdp.proof.block import Block
+from rngsdp.proof.witnesses.base import Witness
 
 MOST_LIVE = 8
-"""Learned witnesses that one detector may have scored at once."""
+"""Learned witnesses, not yet proven, that one detector may have betting at once."""
 HOPELESS = -4.0
 """A witness that has lost this many nats is retired. It can be proposed again, for a new stake."""
-FADED = 20.0
 
 
 def instalment(index: int, spread: int) -> float:
@@ -33,6 +32,8 @@ def log_sum(logs: Iterable[float]) -> float:
 
 @dataclass
 class Account:
+    """A witness and its wealth. Positions are in bytes of the stream."""
+
     detector: str
     witness: Witness
     log_wealth: float
@@ -41,35 +42,30 @@ class Account:
     gain: float = 0.0
     """Nats won since it was opened."""
     rate: float = 0.0
-    """Nats won for each byte of the last block: how much of the stream it explains."""
+    """Nats won for each byte of the last block."""
     log_peak: float = -math.inf
     peak_at: int = 0
     proven_at: int | None = None
 
-    def bet(self, block: Block) -> None:
-        log_e = self.witness.score(block)
+    def settle(self, log_e: float, block: Block) -> None:
         if math.isnan(log_e) or log_e == math.inf:
             raise ArithmeticError(f"a {self.detector} witness scored {log_e}")
         self.log_wealth += log_e
         self.gain += log_e
-        self.rate = log_e / len(block.fresh)
+        self.rate = log_e / (block.stop - block.start)
         if self.log_wealth > self.log_peak:
             self.log_peak, self.peak_at = self.log_wealth, block.stop
 
-    @property
-    def has_faded(self) -> bool:
-        """What it learned has stopped holding, as with a flaw that comes from the seeding."""
-        return not self.permanent and self.log_wealth < self.log_peak - FADED
-
     def is_spent(self, position: int) -> bool:
+        """Whether it has lost, or has won next to nothing while the stream grew fourfold."""
         idle = position > 4 * self.opened_at and self.gain < 2
         return not self.permanent and self.proven_at is None and (self.gain < HOPELESS or idle)
 
 
 class Purse:
-    """One detector's share of the stakes: half for witnesses that it learns, half for its opening ones."""
+    """One detector's share of the stakes: half for witnesses that it learns, half for any that need no learning."""
 
-    def __init__(self, detector: str, share: float, opening: list[Witness]) -> None:
+    def __init__(self, detector: str, share: float, opening: Sequence[Witness] = ()) -> None:
         self.detector = detector
         self.log_share = math.log(share / 2 if opening else share)
         self.opening = [Account(detector, witness, -math.inf, permanent=True) for witness in opening]
@@ -78,21 +74,30 @@ class Purse:
         self.blocks = 0
         self.log_peak = -math.inf
 
+    @classmethod
+    def replaying(cls, detector: str, share: float, witnesses: Sequence[Witness]) -> "Purse":
+        """Splits the whole share between saved witnesses, and has none left for others."""
+        purse, stake = cls(detector, share), math.log(share / len(witnesses))
+        purse.learned = {i: Account(detector, one, stake, permanent=True) for i, one in enumerate(witnesses)}
+        purse.log_share = -math.inf
+        return purse
+
     @property
     def accounts(self) -> list[Account]:
         return [*self.opening, *self.learned.values()]
 
     def top_up(self) -> None:
-        """Restart each opening witness beside its old self, so that it still has means when a fault begins late."""
+        """Pay each opening witness a further stake, so that it still has wealth when a fault begins late."""
         for account in self.opening:
             stake = self.log_share + instalment(self.blocks, 16) - math.log(len(self.opening))
             account.log_wealth = log_sum([account.log_wealth, stake])
         self.blocks += 1
 
-    def admit(self, proposals: list[Witness], position: int) -> None:
+    def admit(self, witnesses: Iterable[Witness], position: int) -> None:
+        """Retire the spent witnesses and stake new ones. One with the key of a live witness takes over its wealth."""
         self.learned = {key: held for key, held in self.learned.items() if not held.is_spent(position)}
         live = sum(account.proven_at is None for account in self.learned.values())
-        for witness in proposals:
+        for witness in witnesses:
             if held := self.learned.get(witness.key):
                 held.witness = witness if held.proven_at is None else held.witness
             elif live < MOST_LIVE:
@@ -101,17 +106,18 @@ class Purse:
                 self.proposals += 1
                 live += 1
 
-    def hold(self, witnesses: list[Witness]) -> None:
-        """Split the whole share between witnesses that are to be replayed."""
-        stake = self.log_share - math.log(len(witnesses))
-        self.learned = {i: Account(self.detector, one, stake, permanent=True) for i, one in enumerate(witnesses)}
-
 
 class Evidence:
-    def __init__(self, purses: list[Purse], false_alarm: float, allow: tuple[str, ...]) -> None:
-        self.purses = purses
+    """The total wealth. For each block in turn, call `open`, then `settle`, and only then `admit`."""
+
+    def __init__(self, purses: Sequence[Purse], false_alarm: float, is_allowed: Callable[[Account], bool]) -> None:
+        """The shares of `purses` sum to at most 1. An account that `is_allowed` is left out of the total."""
+        self.purses = {purse.detector: purse for purse in purses}
         self.threshold = -math.log(false_alarm)
-        self.allow = allow
+        self.is_allowed = is_allowed
+        self.position = 0
+        self.betting: list[Account] | None = None
+        """The accounts that bet on the open block, if there is one."""
         self.log_total = -math.inf
         self.log_peak = -math.inf
 
@@ -121,37 +127,42 @@ class Evidence:
 
     @property
     def accounts(self) -> list[Account]:
-        return [account for purse in self.purses for account in purse.accounts]
+        return [account for purse in self.purses.values() for account in purse.accounts]
 
-    @property
-    def is_explained(self) -> bool:
-        """Whether some flaw that fails the audit still holds, and is well described."""
-        proven = [account for account in self.accounts if account.proven_at and not self.allows(account)]
-        return any(not account.has_faded and account.witness.precedence >= 0 for account in proven)
-
-    def allows(self, account: Account) -> bool:
-        return account.detector in self.allow or account.witness.kind in self.allow
-
-    def open_bets(self, position: int) -> list[Account]:
-        """The accounts that bet on the next block. Once proven, an allowed one bets only to show that it lasts."""
-        for purse in self.purses:
+    def open(self, block: Block) -> list[Account]:
+        """The accounts that bet on `block`. A proven but allowed one bets on only to show that its flaw lasts."""
+        if block.start != self.position or self.betting is not None:
+            raise RuntimeError("blocks must be scored once each, in order")
+        for purse in self.purses.values():
             purse.top_up()
-        return [
-            one for one in self.accounts if not (one.proven_at and position > 4 * one.proven_at and self.allows(one))
+        self.betting = [
+            one
+            for one in self.accounts
+            if not (one.proven_at and block.start > 4 * one.proven_at and self.is_allowed(one))
         ]
+        return self.betting
 
-    def tally(self, position: int) -> None:
-        """Add up the wealth after a block, and mark the witnesses that it has proven."""
-        for purse in self.purses:
+    def settle(self, block: Block, scores: Sequence[float]) -> None:
+        """Take the `score` of each betting witness, add up the wealth, and mark the witnesses that it has proven."""
+        for account, log_e in zip(self.betting or (), scores, strict=True):
+            account.settle(log_e, block)
+        self.position, self.betting = block.stop, None
+        for purse in self.purses.values():
             purse.log_peak = max(purse.log_peak, log_sum(account.log_wealth for account in purse.accounts))
-        counted = [account for account in self.accounts if not self.allows(account)]
+        counted = [account for account in self.accounts if not self.is_allowed(account)]
         self.log_total = log_sum(account.log_wealth for account in counted)
         self.log_peak = max(self.log_peak, self.log_total)
         proven = [account for account in self.accounts if account.log_wealth >= self.threshold]
         if self.log_total >= self.threshold:  # several may cross together, where none does alone
             proven.append(max(counted, key=lambda account: account.log_wealth))
         for account in proven:
-            account.proven_at = account.proven_at or position
+            account.proven_at = account.proven_at or block.stop
+
+    def admit(self, detector: str, witnesses: Iterable[Witness], learned_until: int) -> None:
+        """Stake witnesses that were made from the stream before position `learned_until`."""
+        if learned_until > self.position or self.betting is not None:
+            raise RuntimeError("a witness must not bet on data that it learned from")
+        self.purses[detector].admit(witnesses, self.position)
 
 
 def log10_p(log_peak: float) -> float:

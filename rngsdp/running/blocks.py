@@ -1,37 +1,79 @@
-"""Cuts a stream into blocks whose boundaries depend on nothing but position."""
+"""Cuts a source into blocks, in flat memory. They never depend on how its bytes arrived."""
 
 import hashlib
-from collections.abc import Iterator
+import math
+from collections.abc import Callable
 
 import numpy as np
 
-from rngsdp.detectors.block import HISTORY, Block
-from rngsdp.running.packing import Words
+from rngsdp.errors import RngsdpError
+from rngsdp.expectations.packing import Packer
+from rngsdp.proof.block import FIRST, HISTORY, LARGEST, Block, Layout, block_size
+from rngsdp.running.intake import Intake
 
-FIRST = 256
-SMALLEST = 128
-LARGEST = 8 << 20
-
-
-def block_size(start: int) -> int:
-    """Four blocks to a doubling, so that little fresh data waits for a witness."""
-    return min(max(1 << start.bit_length() >> 3, SMALLEST), LARGEST) if start else FIRST
+CAPACITY = 3 * HISTORY + 4 * LARGEST
+"""Of each buffer. When one is full, its end is copied to the other, so a block in use is never overwritten."""
+PIECE = 1 << 15
+"""Bytes that are packed at a time, which keeps the temporaries in cache."""
 
 
-def read_blocks(words: Words) -> Iterator[Block]:
-    """Two buffers take turns, so a block stays intact while the next one is read."""
-    buffers = [np.empty(HISTORY + LARGEST, np.uint8) for _ in range(2)]
-    past = buffers[1][:0]
-    start, key = 0, b""
-    while not words.intake.ending:
-        buffer, kept = buffers[0], len(past)
-        buffer[:kept] = past
-        got = words.fill(buffer[kept : kept + block_size(start)])
-        if not got:
+class BlockReader:
+    def __init__(self, intake: Intake) -> None:
+        info = intake.source.info
+        self.intake, self.packer = intake, Packer(info.word, info.bits)
+        self.layout = Layout(self.packer.width if info.word and self.packer.width >= 8 else None, self.packer.filler)
+        self._buffer, self._spare = (np.empty(CAPACITY, np.uint8) for _ in range(2))
+        self._origin = self._start = self._filled = 0
+        """Stream positions: of the buffer's first byte, of the next block, and of the end of what has been read."""
+        self._key = b""
+        self._error: RngsdpError | None = None
+        self._raw = np.empty(PIECE * self.packer.shrink, np.uint8)
+        self._unpacked = len(intake.head)
+        """Bytes at the start of `_raw` that wait to be packed."""
+        self._raw[: self._unpacked] = intake.head
+        if self.packer.changes_nothing:
+            self._buffer[: self._unpacked], self._filled, self._unpacked = intake.head, self._unpacked, 0
+
+    @property
+    def is_exhausted(self) -> bool:
+        """Whether the last block has been taken."""
+        return self.intake.ending is not None and not self._remaining()
+
+    def next(self) -> Block | None:
+        """None at the end. Raises RngsdpError if the input cannot be understood as far as this block needs."""
+        self.read_ahead(lambda: False)
+        if self._error:
+            raise self._error
+        start, stop = self._start, self._start + block_size(self._start, self._remaining())
+        if start == stop:
+            return None
+        data = self._buffer[max(start - HISTORY, 0) - self._origin : stop - self._origin]
+        self._start, self._key = stop, self._key or hashlib.sha256(data.data).digest()
+        return Block(data, start, stop, self.layout, self._key)
+
+    def read_ahead(self, is_needless: Callable[[], bool]) -> None:
+        """Read the next block and as much again, which shows whether the end is near, or until that `is_needless`."""
+        wanted = self._start + 2 * block_size(self._start, math.inf)
+        if wanted - self._origin > CAPACITY:
+            kept = self._buffer[self._start - HISTORY - self._origin : self._filled - self._origin]
+            self._spare[: len(kept)] = kept
+            self._buffer, self._spare, self._origin = self._spare, self._buffer, self._start - HISTORY
+        try:
+            while self._filled < wanted and not (self.intake.ending or self._error or is_needless()):
+                self._read(self._buffer[self._filled - self._origin : wanted - self._origin])
+        except RngsdpError as error:  # it counts only if the audit goes on to that block
+            self._error = error
+
+    def _remaining(self) -> int:
+        return self._filled - self._filled % max(self.packer.width // 8, 1) - self._start
+
+    def _read(self, out: np.typing.NDArray[np.uint8]) -> None:
+        if self.packer.changes_nothing:
+            self._filled += self.intake.read(out)
             return
-        data = buffer[: kept + got]
-        key = key or hashlib.sha256(data.data).digest()
-        yield Block(data, start, start + got, words.layout, key)
-        start += got
-        past = data[-HISTORY:]
-        buffers.reverse()
+        # The first piece keys the packer's noise, so its size is fixed.
+        piece = self._raw[: min(len(out), PIECE if self._filled else FIRST) * self.packer.shrink]
+        self._unpacked += self.intake.read(piece[self._unpacked :])
+        if self._unpacked == len(piece) or self.intake.ending:
+            packed = self.packer.pack(piece[: self._unpacked])
+            out[: len(packed)], self._filled, self._unpacked = packed, self._filled + len(packed), 0

@@ -1,22 +1,27 @@
-"""Reads a stream once. Each block is first scored by the witnesses that exist, and only then learned from."""
+"""Reads a stream once. Each block is scored by the witnesses that exist; what is learned from it bets on later ones."""
 
 import hashlib
 import math
 import time
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
-from rngsdp.detectors.block import Block
-from rngsdp.errors import ProducerError
-from rngsdp.explaining.findings import collect_findings
+from rngsdp.detectors import DETECTORS
+from rngsdp.errors import ProducerError, RngsdpError
+from rngsdp.explaining.findings import Explainer
 from rngsdp.explaining.hints import plumbing_hints
-from rngsdp.proof.evidence import Evidence, log10_p
-from rngsdp.result import AuditResult, DetectorRow, Ending, Picture, Verdict
-from rngsdp.running.blocks import read_blocks
-from rngsdp.running.intake import INTERRUPTED, Intake
-from rngsdp.running.packing import Words
-from rngsdp.running.rows import Row, learning_rows, replaying_rows
+from rngsdp.learners.base import Proposal, worth_a_stake
+from rngsdp.learners.scheduler import Scheduler
+from rngsdp.proof.block import Block
+from rngsdp.proof.evidence import Evidence, Purse, log10_p
+from rngsdp.proof.witnesses.base import Witness
+from rngsdp.proof.witnesses.saved import load_witness
+from rngsdp.result import AuditResult, DetectorRow, Ending, Verdict
+from rngsdp.running.blocks import BlockReader
+from rngsdp.running.intake import Intake
+from rngsdp.running.rates import RejectionRate
 from rngsdp.running.settings import Settings
 from rngsdp.running.workers import Workers
 from rngsdp.sources.base import Source
@@ -25,18 +30,23 @@ Progress = Callable[[int, int | None], None]
 
 LEAST_BYTES = 1 << 10
 """A pass needs this many bytes of counted bits."""
-EXPLAINED = 1 << 11
-"""Searches go on to here even after a failure, because a later witness often explains it better."""
-GIVEN_UP = 1 << 20
-"""They go on to here if what failed the audit is vague, or has since stopped holding."""
+ENCORE = 4
+"""After a failure, learning goes on until the stream has grown this much: a later witness may explain it better."""
+LONGEST_ENCORE = 1 << 20
+"""But never past here, and always to here if what failed the audit is vague or has stopped holding."""
+REASONS = {
+    Ending.PROVEN: "a flaw was proven",
+    Ending.STREAM_ENDED: "the stream ended",
+    Ending.BYTE_LIMIT: "the byte limit was reached",
+    Ending.TIME_LIMIT: "the time limit was reached",
+    Ending.INTERRUPTED: "interrupted",
+}
 
 
 def run_audit(source: Source, settings: Settings, progress: Progress | None = None) -> AuditResult:
     """Learn and prove. Closes the source."""
     with source:
-        words = Words(Intake(source, settings))
-        rows = learning_rows(settings.detectors, words.layout, (settings.alpha,))
-        return Run(words, rows, settings).complete(progress)
+        return Run.learning(source, settings, [settings.alpha]).complete(progress)
 
 
 def run_witnesses(
@@ -44,87 +54,121 @@ def run_witnesses(
 ) -> AuditResult:
     """Replay saved witnesses, frozen. Closes the source."""
     with source:
-        words = Words(Intake(source, settings))
-        return Run(words, replaying_rows(witnesses, words.layout, settings.alpha), settings).complete(progress)
+        return Run.replaying(source, settings, witnesses).complete(progress)
 
 
 class Run:
-    def __init__(self, words: Words, rows: list[Row], settings: Settings) -> None:
-        self.words = words
-        self.rows = rows
-        self.settings = settings
-        self.evidence = Evidence([row.purse for row in rows], settings.false_alarm, settings.allow)
-        self.position = 0
+    def __init__(
+        self,
+        reader: BlockReader,
+        settings: Settings,
+        purses: Sequence[Purse],
+        rates: dict[str, RejectionRate],
+        scheduler: Scheduler,
+    ) -> None:
+        self.reader, self.settings, self.rates, self.scheduler = reader, settings, rates, scheduler
+        self.explainer = Explainer(reader.layout, reader.packer.shrink, settings.allow)
+        self.evidence = Evidence(purses, settings.false_alarm, self.explainer.is_allowed)
+        self.scored: Counter[str] = Counter()
+        """Bytes that each detector's witnesses have bet on."""
         self.trace: list[tuple[int, float]] = []
+
+    @classmethod
+    def learning(cls, source: Source, settings: Settings, alphas: Sequence[float]) -> Self:
+        """With the chosen detectors, or all, which get equal shares of the stakes."""
+        from rngsdp.learners.roster import learners_of, opening_witnesses  # a replay needs no search
+
+        reader = BlockReader(Intake(source, settings))
+        names = [name for name in DETECTORS if name in (settings.detectors or DETECTORS)]
+        purses = [Purse(name, 1 / len(names), opening_witnesses(name, reader.layout)) for name in names]
+        scheduler = Scheduler(learners_of(names, reader.layout), settings.effort)
+        return cls(reader, settings, purses, {name: RejectionRate(alphas) for name in names}, scheduler)
+
+    @classmethod
+    def replaying(cls, source: Source, settings: Settings, saved: list[dict[str, Any]]) -> Self:
+        """With saved witnesses, which get equal stakes, and no learners."""
+        if not saved:
+            raise RngsdpError("there is no witness to replay")
+        reader = BlockReader(Intake(source, settings))
+        groups: dict[str, list[Witness]] = {}
+        for data in saved:
+            name, witness = load_witness(data, reader.layout)
+            groups.setdefault(name, []).append(witness)
+        purses = [Purse.replaying(name, len(group) / len(saved), group) for name, group in groups.items()]
+        rates = {name: RejectionRate([settings.alpha], group[0]) for name, group in groups.items()}
+        return cls(reader, settings, purses, rates, Scheduler([], settings.effort))
 
     @property
     def bytes_read(self) -> int:
-        return self.position * self.words.shrink
+        return self.evidence.position * self.reader.packer.shrink
 
     def complete(self, progress: Progress | None) -> AuditResult:
-        started, intake = time.monotonic(), self.words.intake
+        started, intake = time.monotonic(), self.reader.intake
         try:
-            with Workers(self.settings.threads, on_exit=intake.abandon) as workers:
-                reason, sound = self._consume(workers, progress)
+            with Workers(self.settings.threads) as workers:
+                ending = self._consume(workers, progress)
             intake.source.close()
         except KeyboardInterrupt:
-            reason, sound = INTERRUPTED, False
+            ending = Ending.INTERRUPTED
         except ProducerError as error:
-            reason, sound = str(error), False
-        return self._result(reason, sound, time.monotonic() - started)
+            ending, intake.failure = Ending.PRODUCER_FAILED, str(error)
+        return self._result(ending, time.monotonic() - started)
 
-    def _consume(self, workers: Workers, progress: Progress | None) -> tuple[str, bool]:
-        """Returns why it stopped, and whether that is an orderly end."""
-        intake, blocks = self.words.intake, read_blocks(self.words)
-        sizes = [size for size in (intake.limit, intake.source.info.size) if size]
-        expected = min(sizes, default=None)
-        block = next(blocks, None)
-        while block:
-            last = bool(intake.ending) or intake.count == expected
-            following = workers.read_ahead(partial(next, blocks, None), len(block.fresh))
-            learners = [] if last else self._learners()
-            self._score(block, workers, [study for row in learners for study in row.studies(block)])
+    def _consume(self, workers: Workers, progress: Progress | None) -> Ending:
+        intake = self.reader.intake
+        expected = min(filter(None, (intake.limit, intake.source.info.size)), default=None)
+        while block := self.reader.next():
+            self._play(block, workers)
             if progress:
                 progress(self.bytes_read, expected)
-            if self.evidence.failed and not self._learners():
-                return "a flaw was proven", True
-            for row in learners:
-                row.learn(block)
-            block = following()
-        return intake.ending or "the stream ended", not intake.broken
+            if self.evidence.failed and not self._learning():
+                return Ending.PROVEN
+        return Ending.PROVEN if self.evidence.failed else intake.ending or Ending.STREAM_ENDED
 
-    def _learners(self) -> list[Row]:
-        """Once the failure is proven and explained, only a detector whose rate is awaited goes on."""
-        if self.evidence.failed and self.position >= (EXPLAINED if self.evidence.is_explained else GIVEN_UP):
-            return [row for row in self.rows if row.is_awaited]
-        return self.rows
+    def _learning(self) -> list[str]:
+        """The detectors that still learn. Once a failure is explained, only one whose rate is awaited does."""
+        names, proofs = self.scheduler.detectors, self.explainer.clear_proofs(self.evidence)
+        if self.evidence.failed and self.evidence.position >= min([LONGEST_ENCORE, *(ENCORE * at for at in proofs)]):
+            return [name for name in names if self.rates[name].images < DETECTORS[name].awaited_images]
+        return names
 
-    def _score(self, block: Block, workers: Workers, studies: list[Callable[[], None]]) -> None:
-        """The studies share the threads, but nothing that they find becomes a witness until the block is scored."""
-        accounts = self.evidence.open_bets(block.start)
-        bets = [partial(account.bet, block) for account in accounts]
-        workers.run([*bets, *reversed(studies), *(partial(row.rate, block) for row in self.rows)])
-        for row in self.rows:
-            row.scored += len(block.fresh) * any(account.detector == row.purse.detector for account in accounts)
-        self.position = block.stop
-        self.evidence.tally(block.stop)
+    def _play(self, block: Block, workers: Workers) -> None:
+        """Bets, rates and learning share the threads. Nothing learned is admitted until the block is settled."""
+        is_over = self.reader.is_exhausted or self.reader.intake.ending is Ending.TIME_LIMIT
+        lessons = self.scheduler.lessons(block, [] if is_over else self._learning())
+        accounts = self.evidence.open(block)
+        bets = [partial(account.witness.score, block) for account in accounts]
+        ratings = [partial(rate.rate, block) for rate in self.rates.values() if rate.is_due(block)]
+        results = workers.run([*bets, *(lesson for _, lesson in lessons), *ratings], self.reader.read_ahead)
+
+        self.evidence.settle(block, results[: len(bets)])
+        self.scored.update(dict.fromkeys((account.detector for account in accounts), len(block.fresh)))
         if self.evidence.log_total > -math.inf:
             self.trace.append((self.bytes_read, self.evidence.log_total / math.log(10)))
+        proposed: dict[str, list[Proposal]] = {name: [] for name in self.rates}
+        for (name, _), proposals in zip(lessons, results[len(bets) :], strict=False):
+            proposed[name] += proposals
+        for name, proposals in proposed.items():
+            self.rates[name].consider(proposals)
+            self.evidence.admit(name, worth_a_stake(proposals), learned_until=block.stop)
 
-    def _verdict(self, reason: str, sound: bool) -> tuple[Verdict, str]:
+    def _verdict(self, ending: Ending) -> tuple[Verdict, str]:
+        reason, packer = REASONS.get(ending) or self.reader.intake.failure, self.reader.packer
         if self.evidence.failed:
             return "fail", reason
-        if not sound:
+        if ending in (Ending.PRODUCER_FAILED, Ending.INTERRUPTED):
             return "inconclusive", reason
-        if self.bytes_read * self.words.bits < LEAST_BYTES * self.words.word:
-            return "inconclusive", f"{reason} before 1 KiB of counted bits" if self.position else "the input was empty"
+        if not self.bytes_read:
+            return "inconclusive", "the input was empty"
+        if self.bytes_read * packer.bits < LEAST_BYTES * packer.word:
+            return "inconclusive", f"{reason} before 1 KiB of counted bits"
         if self.bytes_read < self.settings.min_bytes:
             return "inconclusive", f"{reason} before the {self.settings.min_bytes} bytes that --min-bytes asks for"
         return "pass", reason
 
-    def _result(self, reason: str, sound: bool, seconds: float) -> AuditResult:
-        verdict, reason = self._verdict(reason, sound)
-        info, head = self.words.intake.source.info, bytes(self.words.intake.head[: self.bytes_read])
+    def _result(self, ending: Ending, seconds: float) -> AuditResult:
+        verdict, reason = self._verdict(ending)
+        info, head = self.reader.intake.source.info, bytes(self.reader.intake.head[: self.bytes_read])
         return AuditResult(
             verdict=verdict,
             reason=reason,
@@ -133,23 +177,25 @@ class Run:
             sha256=hashlib.sha256(head).hexdigest(),
             log10_p=log10_p(self.evidence.log_peak),
             false_alarm=self.settings.false_alarm,
-            detectors=tuple(self._detector_row(row) for row in self.rows),
-            findings=collect_findings(self.evidence, self.words.layout, self.words.shrink),
+            detectors=tuple(map(self._detector_row, self.rates)),
+            findings=self.explainer.findings(self.evidence),
             hints=plumbing_hints(head, info) if verdict == "fail" else (),
-            fields=self._fields(),
+            fields=self.explainer.fields(self.evidence),
             trace=tuple(self.trace),
-            ending=Ending.INTERRUPTED if reason == INTERRUPTED else None,
+            effort=self.settings.effort if self.scheduler.detectors else None,
+            ending=ending,
             seconds=seconds,
         )
 
-    def _detector_row(self, row: Row) -> DetectorRow:
-        seen = min(max(row.scored, row.detector.bytes_seen if row.detector else 0), self.position)
-        name, alpha = row.purse.detector, self.settings.alpha
+    def _detector_row(self, name: str) -> DetectorRow:
+        rate, alpha, learners = self.rates[name], self.settings.alpha, self.scheduler.learners_of(name)
+        seen = min(max([self.scored[name], *(learner.bytes_seen for learner in learners)]), self.evidence.position)
         return DetectorRow(
-            name, alpha, row.images, row.rejections[alpha], seen * self.words.shrink, log10_p(row.purse.log_peak)
+            name=name,
+            alpha=alpha,
+            images=rate.images,
+            rejections=rate.rejections[alpha],
+            bytes_seen=seen * self.reader.packer.shrink,
+            log10_p=log10_p(self.evidence.purses[name].log_peak),
+            work=round(sum(learner.spent for learner in learners)),
         )
-
-    def _fields(self) -> tuple[Picture, ...]:
-        proven = [one for one in self.evidence.accounts if one.detector == "sdp" and one.proven_at is not None]
-        pictures = proven[0].witness.pictures(self.words.layout) if proven else []
-        return tuple(picture for picture in pictures if picture.kind == "field")

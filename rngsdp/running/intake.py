@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rngsdp.errors import ProducerError
+from rngsdp.result import Ending
 from rngsdp.running.settings import DEFAULT_MAX_BYTES, Settings
 from rngsdp.sources.base import Source
 
 HEAD = 1 << 20
-INTERRUPTED = "interrupted"
 
 
 class Intake:
@@ -21,40 +21,30 @@ class Intake:
         self.count = 0
         self.head = bytearray()
         """The first MiB, for the report's hash and hints."""
-        self.ending: str | None = None
-        self.broken = False
+        self.ending: Ending | None = None
+        self.failure = ""
+        """What happened to a producer that failed."""
         # A source that guesses its format knows its words only once data has come, so wait for one byte.
-        self.pending = b""
-        first = np.empty(1, np.uint8)
         try:
-            self.pending = first[: self.fill(first)].tobytes()
+            while not (self.ending or self.count):
+                self.read(np.empty(1, np.uint8))
         except KeyboardInterrupt:
-            self.ending, self.broken = INTERRUPTED, True
-        self.count = 0
-        self.head.clear()
+            self.ending = Ending.INTERRUPTED
 
-    def fill(self, out: NDArray[np.uint8]) -> int:
-        """Fill `out`, however the source sizes its reads. Less comes only at the end."""
+    def read(self, out: NDArray[np.uint8]) -> int:
+        """Read once into `out`, and return how many bytes came. None may: only `ending` marks the end."""
         buffer = out.data[: None if self.limit is None else self.limit - self.count]
-        filled = len(self.pending)
-        buffer[:filled], self.pending = self.pending, b""
-        while filled < len(buffer) and not self.ending:
-            try:
-                got = self.source.readinto(buffer[filled:])
-            except ProducerError as error:
-                self.ending, self.broken = str(error), True
-                break
-            filled += got or 0
-            if got == 0:
-                self.ending = "the stream ended"
-            elif time.monotonic() > self.deadline:
-                self.ending = "the time limit was reached"
-        self.head += buffer[: min(filled, HEAD - len(self.head))]
-        self.count += filled
-        if self.count == self.limit:
-            self.ending = self.ending or "the byte limit was reached"
-        return filled
-
-    def abandon(self) -> None:
-        """Make a `fill` that waits in another thread return."""
-        self.ending = self.ending or "abandoned"
+        try:
+            got = self.source.readinto(buffer)
+        except ProducerError as error:
+            self.ending, self.failure = Ending.PRODUCER_FAILED, str(error)
+            return 0
+        self.head += buffer[: min(got or 0, HEAD - len(self.head))]
+        self.count += got or 0
+        if got == 0:
+            self.ending = Ending.STREAM_ENDED
+        elif self.count == self.limit:
+            self.ending = Ending.BYTE_LIMIT
+        elif time.monotonic() > self.deadline:
+            self.ending = Ending.TIME_LIMIT
+        return got or 0

@@ -1,19 +1,18 @@
-"""The audit's threads. Tasks share no state, so the count never changes a report."""
+"""The audit's threads. Tasks share no state, so their number never changes a report.
+
+The calling thread runs no task. Ctrl-C strikes only that thread, so it cannot leave a task's lock held.
+"""
 
 import os
 import sys
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Self, TypeVar
+from contextlib import suppress
+from typing import Any, Self
 
 import numpy as np
 from threadpoolctl import threadpool_limits
-
-T = TypeVar("T")
-
-WORTH_A_THREAD = 1 << 18
-"""On smaller blocks, handing over costs more than reading."""
 
 
 def available_cores() -> int:
@@ -21,47 +20,41 @@ def available_cores() -> int:
 
 
 class Workers:
-    def __init__(self, threads: int | None, on_exit: Callable[[], None]) -> None:
+    def __init__(self, threads: int | None) -> None:
         self.threads = threads or available_cores()
-        self.on_exit = on_exit
+        self._queue: deque[tuple[int, Callable[[], Any]]] = deque()
 
     def __enter__(self) -> Self:
         # Once glibc has freed a block this large, it recycles smaller ones and stops asking the kernel for new pages.
         np.empty(30 << 20, np.uint8)
-        self.blas_limit = threadpool_limits(1)  # BLAS rounds differently on each thread count
-        self.pool, self.reader = ThreadPoolExecutor(self.threads), ThreadPoolExecutor(1)
+        self._blas_limit = threadpool_limits(1)  # BLAS rounds differently on each thread count
+        self._pool = ThreadPoolExecutor(self.threads, "rngsdp")
         return self
 
     def __exit__(self, error: type[BaseException] | None, *_: object) -> None:
-        with self.blas_limit:
-            self.on_exit()
-            for executor in (self.reader, self.pool):
-                # Ctrl-C can strike while this thread holds a lock that another needs, so never wait after one.
-                executor.shutdown(wait=error is not KeyboardInterrupt, cancel_futures=True)
+        self._queue.clear()
+        with self._blas_limit:  # After Ctrl-C, a long task such as a compilation is left to end by itself.
+            self._pool.shutdown(wait=error is not KeyboardInterrupt)
 
-    def run(self, tasks: Sequence[Callable[[], None]]) -> None:
-        """The calling thread works too, from the far end: put tasks that hold the GIL last, and kernels first."""
-        queue = deque(tasks)
+    def run(self, tasks: Sequence[Callable[[], Any]], meanwhile: Callable[[Callable[[], bool]], None]) -> list[Any]:
+        """The result of each task. They start in order.
 
-        def work(pop: Callable[[], Callable[[], None]]) -> None:
-            try:
-                while task := _take(pop):
-                    task()
-            finally:
-                queue.clear()  # after an error or Ctrl-C, the others stop as well
+        With more than one thread, the caller does `meanwhile`, which is told how to see that the tasks are done.
+        """
+        results: list[Any] = [None] * len(tasks)
+        self._queue.extend(enumerate(tasks))
+        futures = [self._pool.submit(self._work, results) for _ in range(min(self.threads, len(tasks)))]
+        if self.threads > 1:
+            meanwhile(lambda: all(future.done() for future in futures))
+        for future in futures:
+            future.result()
+        return results
 
-        helpers = [self.pool.submit(work, queue.popleft) for _ in range(min(self.threads, len(tasks)) - 1)]
-        work(queue.pop)
-        for helper in helpers:
-            helper.result()
+    def _work(self, results: list[Any]) -> None:
+        while entry := self._take():
+            results[entry[0]] = entry[1]()
 
-    def read_ahead(self, read: Callable[[], T], size: int) -> Callable[[], T]:
-        """Start `read` now if that pays. Its result, or its error, comes out only when it is asked for."""
-        return read if self.threads == 1 or size < WORTH_A_THREAD else self.reader.submit(read).result
-
-
-def _take(pop: Callable[[], T]) -> T | None:
-    try:
-        return pop()
-    except IndexError:
+    def _take(self) -> tuple[int, Callable[[], Any]] | None:
+        with suppress(IndexError):
+            return self._queue.popleft()
         return None

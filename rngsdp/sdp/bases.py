@@ -34,6 +34,7 @@ def eigenbasis(batches: Iterable[NDArray[np.float32]], span: NDArray[np.float32]
 
 def leading_eigenfields(images: NDArray[np.float32], count: int) -> NDArray[np.float32]:
     """Up to `count` leading eigenvectors of a few images' second moments, without those of eigenvalue near 0."""
-    energies, mixtures = np.linalg.eigh(images @ images.T)
+    few = len(images) < images.shape[1]  # Then the smaller matrix has a row for each image.
+    energies, vectors = np.linalg.eigh(images @ images.T if few else images.T @ images)
     strongest = np.flatnonzero(energies > 1e-4 * energies[-1])[::-1][:count]
-    return orthonormalised(mixtures[:, strongest].T @ images)
+    return orthonormalised(vectors[:, strongest].T @ images if few else vectors[:, strongest].T)

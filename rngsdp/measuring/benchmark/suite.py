@@ -12,45 +12,45 @@ from rngsdp.sources.catalogue import GENERATORS
 from rngsdp.units import format_size
 
 
-class Effort(NamedTuple):
+class BenchmarkPlan(NamedTuple):
     size: int
     repeats: int
     images: tuple[int, ...]
 
 
-FULL = Effort(1 << 30, 3, (4000, 100_000))
-QUICK = Effort(1 << 25, 1, (4000,))
+FULL = BenchmarkPlan(1 << 30, 3, (4000, 100_000))
+QUICK = BenchmarkPlan(1 << 25, 1, (4000,))
 
 
-def speed_sections(effort: Effort, folder: Path, peer: str | None) -> Iterator[Section]:
+def speed_sections(plan: BenchmarkPlan, folder: Path, peer: str | None) -> Iterator[Section]:
     note = (
-        f"Whole processes with default tests, the median of {effort.repeats}. `cat` feeds each from a file, on the"
+        f"Whole processes with default tests, the median of {plan.repeats}. `cat` feeds each from a file, on the"
         " same cores. PractRand gets `-multithreaded` on two cores. The ratio is ours to its."
     )
-    lines = list(speed.speed_lines(folder, peer, effort.size, effort.repeats))
+    lines = list(speed.speed_lines(folder, peer, plan.size, plan.repeats))
     lines.append(("a second audit of 1 MiB in one process", f"{interfaces.repeated_audit_seconds():.2f} s", "", ""))
     yield Section("Beside PractRand", note, speed.HEADER, lines)
-    sizes = (4 << 10, 1 << 20, effort.size)
+    sizes = (4 << 10, 1 << 20, plan.size)
     note = (
         "One whole process each, on sound data. Sizes are of the file, or of the words drawn. In the last column,"
-        f" rows marked * get {format_size(effort.size // interfaces.SLOW)}."
+        f" rows marked * get {format_size(plan.size // interfaces.SLOW)}."
     )
     yield Section(
         "Each interface", note, ("input", *map(format_size, sizes)), interfaces.interface_lines(folder, sizes)
     )
-    header = ("command", *(f"{count:,} images" for count in effort.images))
+    header = ("command", *(f"{count:,} images" for count in plan.images))
     note = "With default settings, on the photographs that come with scikit-image."
-    yield Section("The papers' commands", note, header, interfaces.paper_lines(folder, effort.images))
+    yield Section("The papers' commands", note, header, interfaces.paper_lines(folder, plan.images))
     lines_by_name = [(name, interfaces.generator_speed(name)) for name in GENERATORS]
     yield Section(
         "Built-in generators", "Words drawn into memory, with no audit.", ("generator", "MB/s"), lines_by_name
     )
 
 
-def detection_section(effort: Effort, peer: str | None, progress: Callable[[int, int], None]) -> Section:
+def detection_section(plan: BenchmarkPlan, peer: str | None, progress: Callable[[int, int], None]) -> Section:
     detections = []
     for name in GENERATORS:
-        detections.append(detect(name, peer, effort.size))
+        detections.append(detect(name, peer, plan.size))
         progress(len(detections), len(GENERATORS))
 
     def shown(log2_bytes: int | None) -> str:
@@ -58,8 +58,8 @@ def detection_section(effort: Effort, peer: str | None, progress: Callable[[int,
 
     lines = [(one.generator, shown(one.ours), one.detector, shown(one.theirs) if peer else "") for one in detections]
     note = (
-        f"Seed 1, default tests, up to {format_size(effort.size)}, rounded up to a power of two from 1 KiB."
+        f"Seed 1, default tests, up to {format_size(plan.size)}, rounded up to a power of two from 1 KiB."
         " `rngsdp emit` feeds PractRand, packing the bits of 15- and 31-bit generators."
     )
-    figures = {"detection": detection_plot(detections, effort.size.bit_length() - 1, bool(peer))}
+    figures = {"detection": detection_plot(detections, plan.size.bit_length() - 1, bool(peer))}
     return Section("Bytes to the first FAIL", note, ("generator", "rngsdp", "detector", "PractRand"), lines, figures)

@@ -8,9 +8,7 @@ from rngsdp.detectors import DETECTORS
 from rngsdp.measuring.calibration.checks import Check
 from rngsdp.measuring.calibration.streams import TrialStream
 from rngsdp.running.engine import Run
-from rngsdp.running.intake import Intake
-from rngsdp.running.packing import Words
-from rngsdp.running.rows import learning_rows
+from rngsdp.running.rates import RejectionRate
 from rngsdp.running.settings import Settings
 
 FALSE_ALARMS = (0.1, 0.01)
@@ -21,40 +19,32 @@ LENGTHS = (100_000, 1 << 18, 150_001, 1 << 19, 3000, 200_000, 1 << 20, 1 << 17, 
 LONG, LONG_EVERY = 48 << 20, 101
 
 
-class Outcome(NamedTuple):
+class SoundAudit(NamedTuple):
     log10_p: float
-    images: dict[str, int]
-    rejections: dict[str, dict[float, int]]
+    rates: dict[str, RejectionRate]
 
 
-def audit_sound_stream(seed: int, index: int) -> Outcome:
+def audit_sound_stream(seed: int, index: int) -> SoundAudit:
     """A laxer bound only stops the same audit sooner, so one audit serves for all of FALSE_ALARMS."""
     word, bits = WIDTHS[index % len(WIDTHS)]
     length = LONG if index % LONG_EVERY == LONG_EVERY - 1 else LENGTHS[index % len(LENGTHS)] * (8 if bits == 1 else 1)
     settings = Settings(max_bytes=length, false_alarm=min(FALSE_ALARMS), threads=1)
-    words = Words(Intake(TrialStream(("sound", seed, index), word, bits), settings))
-    rows = learning_rows((), words.layout, ALPHAS)
-    result = Run(words, rows, settings).complete(None)
-    named = {row.purse.detector: row for row in rows}
-    return Outcome(
-        result.log10_p,
-        {name: row.images for name, row in named.items()},
-        {name: row.rejections for name, row in named.items()},
-    )
+    run = Run.learning(TrialStream(("sound", seed, index), word, bits), settings, ALPHAS)
+    return SoundAudit(run.complete(None).log10_p, run.rates)
 
 
-def failure_checks(outcomes: Sequence[Outcome]) -> list[Check]:
+def failure_checks(outcomes: Sequence[SoundAudit]) -> list[Check]:
     failures = [sum(outcome.log10_p <= math.log10(bound) for outcome in outcomes) for bound in FALSE_ALARMS]
     return [
         Check("whole audit", bound, len(outcomes), count) for bound, count in zip(FALSE_ALARMS, failures, strict=True)
     ]
 
 
-def rate_checks(outcomes: Sequence[Outcome]) -> list[Check]:
+def rate_checks(outcomes: Sequence[SoundAudit]) -> list[Check]:
     checks = []
     for name in DETECTORS:
-        images = sum(outcome.images[name] for outcome in outcomes)
+        images = sum(outcome.rates[name].images for outcome in outcomes)
         for alpha in ALPHAS:
-            rejections = sum(outcome.rejections[name][alpha] for outcome in outcomes)
+            rejections = sum(outcome.rates[name].rejections[alpha] for outcome in outcomes)
             checks.append(Check(name, alpha, images, rejections, exact=True))
     return checks

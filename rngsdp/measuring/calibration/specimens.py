@@ -6,20 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rngsdp.detectors.base import Witness
-from rngsdp.detectors.block import Block, Layout
-from rngsdp.detectors.lenses.lens import Lens, parity_lens, plain_lens
-from rngsdp.detectors.lenses.mixes import Sum, Xor
-from rngsdp.detectors.lenses.readouts import Field, Range, Residue, Weight
-from rngsdp.detectors.lenses.views import View
-from rngsdp.detectors.sdp import SdpWitness
-from rngsdp.detectors.witnesses.birthday import BirthdayWitness
-from rngsdp.detectors.witnesses.census import CensusWitness
-from rngsdp.detectors.witnesses.echo import EchoWitness
-from rngsdp.detectors.witnesses.line import LineWitness
-from rngsdp.detectors.witnesses.table import TableWitness
 from rngsdp.measuring.calibration.checks import Check
 from rngsdp.measuring.calibration.streams import noise
+from rngsdp.proof.block import Block, Layout
+from rngsdp.proof.lenses.lens import Lens, parity_lens, plain_lens
+from rngsdp.proof.lenses.mixes import Sum, Xor
+from rngsdp.proof.lenses.readouts import Field, Range, Residue, Weight
+from rngsdp.proof.lenses.views import View
+from rngsdp.proof.witnesses.base import Witness
+from rngsdp.proof.witnesses.birthday import BirthdayWitness
+from rngsdp.proof.witnesses.census import CensusWitness
+from rngsdp.proof.witnesses.echo import EchoWitness
+from rngsdp.proof.witnesses.line import LineWitness
+from rngsdp.proof.witnesses.sdp import SdpWitness
+from rngsdp.proof.witnesses.table import TableWitness
 from rngsdp.sdp.bases import orthonormalised
 from rngsdp.sdp.bitgrid import BitGrid
 

@@ -13,15 +13,15 @@ from rngsdp.units import format_size
 Step = Callable[[str], Callable[[int, int], None]]
 
 
-class Effort(NamedTuple):
+class CalibrationPlan(NamedTuple):
     audits: int
     runs: int
     lengths: tuple[int, ...]
     trials: int
 
 
-FULL = Effort(2400, 20_000, (1 << 20, 16 << 20, 256 << 20), 20)
-QUICK = Effort(44, 1000, (1 << 20,), 10)
+FULL = CalibrationPlan(2400, 20_000, (1 << 20, 16 << 20, 256 << 20), 20)
+QUICK = CalibrationPlan(44, 1000, (1 << 20,), 10)
 
 
 def _call(task: tuple[Any, ...]) -> Any:
@@ -39,13 +39,13 @@ def _spread(tasks: Sequence[tuple[Any, ...]], progress: Callable[[int, int], Non
     return results
 
 
-def calibrate(effort: Effort, seed: int, step: Step) -> Iterator[tuple[Section, bool]]:
+def calibrate(plan: CalibrationPlan, seed: int, step: Step) -> Iterator[tuple[Section, bool]]:
     """Each section, and whether its promises hold."""
 
     def checked(title: str, note: str, found: list[checks.Check]) -> tuple[Section, bool]:
         return Section(title, note, checks.HEADER, checks.table(found)), not checks.broken(found)
 
-    outcomes = _spread([(soundness.audit_sound_stream, seed, index) for index in range(effort.audits)], step("audits"))
+    outcomes = _spread([(soundness.audit_sound_stream, seed, index) for index in range(plan.audits)], step("audits"))
     lengths = f"{format_size(min(soundness.LENGTHS))} to {format_size(max(soundness.LENGTHS))}"
     yield checked(
         "False alarms",
@@ -59,7 +59,7 @@ def calibrate(effort: Effort, seed: int, step: Step) -> Iterator[tuple[Section, 
         soundness.rate_checks(outcomes),
     )
     alone = _spread(
-        [(specimens.witness_checks, name, seed, effort.runs) for name in specimens.SPECIMENS], step("witnesses")
+        [(specimens.witness_checks, name, seed, plan.runs) for name in specimens.SPECIMENS], step("witnesses")
     )
     yield checked(
         "Each kind of witness alone",
@@ -67,7 +67,7 @@ def calibrate(effort: Effort, seed: int, step: Step) -> Iterator[tuple[Section, 
         " reaching 1 / nominal.",
         [check for pair in alone for check in pair],
     )
-    tasks = [(power.smallest_caught, f, length, seed, effort.trials) for length in effort.lengths for f in power.FLAWS]
+    tasks = [(power.smallest_caught, f, length, seed, plan.trials) for length in plan.lengths for f in power.FLAWS]
     rows = [
         (reach.flaw, format_size(reach.length), f"{reach.size:.2g}", f"{reach.caught} of {reach.trials}")
         for reach in _spread(tasks, step("power"))

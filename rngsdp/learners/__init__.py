@@ -1,0 +1,1 @@
+"""Heuristics that search past data and propose witnesses. They can cost power, never validity."""

@@ -1,0 +1,126 @@
+"""The learner that turns work into levels of its searches.
+
+Every level of every search is a rung. Its price is the search's odds times the work of all its levels up to that one.
+Work goes first to repeating rungs on new data, so that a fault is found wherever it begins. The rest buys new rungs,
+cheapest first, without end.
+"""
+
+import bisect
+import heapq
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from rngsdp.learners.base import PROMISING, Learner, Proposal
+from rngsdp.learners.faint import FAINT, FaintLeads
+from rngsdp.learners.search import CountingSearch, Search
+from rngsdp.learners.views import likely_views
+from rngsdp.proof.block import Block
+
+GROWTH = 1.6
+"""A search is repeated once the stream has grown this much. What it finds is then proven before the stream doubles."""
+REPEATS = 0.85
+"""The most of the work that repeats may take. The rungs with the lowest prices are the ones repeated."""
+RECENT = 1 / 8
+"""The most of the stream that a solver takes for a repeat, since it needs a sample from after the fault began."""
+
+
+class Rung(NamedTuple):
+    price: float
+    search: int
+    """An index into the ladder's searches."""
+    level: int
+    size: int
+    work: float
+    added: float
+    """Work beyond that of the level below."""
+
+
+class Ladder(Learner):
+    def __init__(self, searches: Iterable[Search]) -> None:
+        super().__init__()
+        self.searches = list(searches)
+        self.faint = FaintLeads()
+        self.granted = 0.0
+        """All the work that it has been given."""
+        self.position = self.seen_until = 0
+        self.has_candidate = False
+        self.ahead = [self._above(Rung(0, index, -1, 0, 0, 0)) for index in range(len(self.searches))]
+        """The next rung of each search."""
+        self.known = sorted(self.ahead, key=self._repeat_price)
+        """Those, and all that have been climbed."""
+        self.covered = [0] * len(self.searches)
+        """For each search, the position before which a lasting fault must have begun for it to have been seen."""
+
+    def learn(self, block: Block, work: float) -> list[Proposal]:
+        per_growth = work / (block.stop - self.position) * block.stop * math.log(GROWTH)
+        self.granted, self.position = self.granted + work, block.stop
+        proposals, cost = self.faint.follow(block)
+        self.spent += cost
+        chosen: dict[int, Rung] = {}
+        self._keep_up(chosen, REPEATS * per_growth)
+        self._climb(chosen)
+        for rung in chosen.values():
+            proposals += self._run(rung, block)
+        return proposals
+
+    def _above(self, rung: Rung) -> Rung:
+        search, level = self.searches[rung.search], rung.level + 1
+        size = search.size(level)
+        work = search.work(level, size)
+        return Rung(rung.price + search.odds * work, rung.search, level, size, work, work - rung.work)
+
+    def _repeat_price(self, rung: Rung) -> float:
+        """A misread stream is a small risk, and a late fault in one a far smaller, so high odds count again."""
+        return rung.price * max(self.searches[rung.search].odds, 1) ** 2
+
+    def _choose(self, rung: Rung, chosen: dict[int, Rung]) -> None:
+        """It takes the place of any lower rung of its search."""
+        chosen[rung.search] = rung
+        if rung is self.ahead[rung.search]:
+            self.ahead[rung.search] = above = self._above(rung)
+            if above.added:
+                bisect.insort(self.known, above, key=self._repeat_price)
+
+    def _keep_up(self, chosen: dict[int, Rung], allowance: float) -> None:
+        """Of the cheapest rungs that `allowance` can keep repeating, choose those that are new or due again."""
+        for rung in self.known.copy():
+            is_new = rung is self.ahead[rung.search]
+            if rung.size > self.position * (RECENT if self.searches[rung.search].solves and not is_new else 1):
+                continue
+            allowance -= rung.added
+            if allowance < 0:
+                break
+            if is_new or self.position >= GROWTH * self.covered[rung.search]:
+                self._choose(rung, chosen)
+
+    def _climb(self, chosen: dict[int, Rung]) -> None:
+        """Choose the new rungs that the rest of the work buys. Some is held back for those whose sample is near."""
+        credit = self.granted - self.spent - sum(rung.work for rung in chosen.values())
+        queue = sorted(self.ahead)
+        while queue and credit > 0:
+            rung = heapq.heappop(queue)
+            lower = chosen.get(rung.search)
+            if rung.size <= GROWTH * self.position and (rung.added or not lower):
+                credit -= rung.work - (lower.work if lower else 0)
+                if rung.size <= self.position and credit >= 0:
+                    self._choose(rung, chosen)
+                    heapq.heappush(queue, self.ahead[rung.search])
+
+    def _run(self, rung: Rung, block: Block) -> list[Proposal]:
+        search = self.searches[rung.search]
+        sample = search.sample(block, rung.level)
+        self.spent += search.work(rung.level, len(sample.fresh))
+        self.bytes_seen += min(len(sample.fresh), block.stop - self.seen_until)
+        self.seen_until = block.stop
+        self.covered[rung.search] = max(self.covered[rung.search], sample.start if search.solves else sample.stop)
+        lead = search.run(sample, rung.level)
+        if lead is None:
+            return []
+        likely = search.view in likely_views(block.layout)
+        if lead.score >= PROMISING or not self.has_candidate:  # Any candidate will do for the rejection rate.
+            self.has_candidate = True
+            return [Proposal(lead.train(), lead.score, likely)]
+        if lead.score >= FAINT and not (search.solves or isinstance(search, CountingSearch)):
+            self.spent += self.faint.add(lead, sample, likely, rung.work)
+        return []

@@ -1,0 +1,57 @@
+"""Deals out work. It is counted and never timed, so the same bytes get the same learning on any machine or thread."""
+
+import math
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from typing import NamedTuple
+
+from rngsdp.learners.base import Learner, Proposal
+from rngsdp.proof.block import FIRST, HISTORY, Block
+
+STEADY = 700 / 2**20
+"""Work for each byte of a long stream: about 0.7 s a GiB."""
+FLOOR = 90_000
+"""The least work for each doubling of the stream. A short input may end at any moment, and its bytes are scarce."""
+MOST_PER_BYTE = 50
+"""The first few KiB get less than the floor, since few searches can use so little data."""
+
+
+class Member(NamedTuple):
+    detector: str
+    learner: Learner
+    share: float
+    """Of all work. With none, it is a watcher, and gets every block."""
+
+
+def work_between(start: int, stop: int) -> float:
+    """All the work for that stretch of the stream, at effort 1."""
+    floor = min(FLOOR * math.log2(stop / max(start, FIRST / 2)), MOST_PER_BYTE * (stop - start))
+    return max(floor, STEADY * (stop - start))
+
+
+class Scheduler:
+    def __init__(self, members: Sequence[Member], effort: float) -> None:
+        self.members = sorted(members, key=lambda member: -member.share)  # long tasks first, to balance the threads
+        self.effort = effort
+        self.dealt_until = 0
+
+    @property
+    def detectors(self) -> list[str]:
+        return list(dict.fromkeys(member.detector for member in self.members))
+
+    def learners_of(self, detector: str) -> list[Learner]:
+        return [member.learner for member in self.members if member.detector == detector]
+
+    def lessons(self, block: Block, detectors: Collection[str]) -> list[tuple[str, Callable[[], list[Proposal]]]]:
+        """Independent tasks for the learners of these `detectors`, each with its detector's name.
+
+        Work is dealt once the stream has grown by an eighth, or by as much as a block remembers.
+        """
+        work = 0.0
+        if block.stop - self.dealt_until >= min(self.dealt_until / 8, HISTORY):
+            work, self.dealt_until = self.effort * work_between(self.dealt_until, block.stop), block.stop
+        return [
+            (detector, partial(learner.learn, block, share * work))
+            for detector, learner, share in self.members
+            if detector in detectors and (work or not share)
+        ]

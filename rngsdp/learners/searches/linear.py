@@ -1,0 +1,180 @@
+"""Parities that always hold: Berlekamp-Massey along one bit lane, and elimination across the lanes of a window."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rngsdp.jit import kernel, popcount
+from rngsdp.learners.leads import Lead, table_lead
+from rngsdp.learners.search import Search, doubled
+from rngsdp.learners.searches.bit_rows import ONE, Rows, bit_rows, single_bits, window_masks, window_rows
+from rngsdp.learners.views import likely_views, views_with_odds
+from rngsdp.proof.block import Block, Layout
+from rngsdp.proof.lenses.lens import parity_lens
+
+SPARE = 20
+"""Equations beyond the unknowns. Each halves the chance of a dependency in noise."""
+MOST_EQUATIONS = 1 << 14
+"""Their matrix takes 64 MiB."""
+CIPHER_BLOCKS = (16, 64)
+"""Bytes that ciphers and counter-based generators make at once."""
+
+
+@kernel
+def _berlekamp_massey(backwards: NDArray[np.uint64], length: int, polynomial: NDArray[np.uint64]) -> int:
+    """The linear complexity of a sequence that is packed newest bit first. Fills in its connection polynomial."""
+    size = len(backwards)
+    shifted = np.zeros((64, 2 * size + 2), np.uint64)
+    for shift in range(64):
+        for i in range(size):
+            above = backwards[i + 1] << ONE << np.uint64(63 - shift) if i + 1 < size else np.uint64(0)
+            shifted[shift, i] = backwards[i] >> np.uint64(shift) | above
+    # Earlier polynomials keep a zero word in front, so that a shift can borrow from below.
+    previous, spare = np.zeros(size + 3, np.uint64), np.zeros(size + 3, np.uint64)
+    polynomial[0] = previous[1] = ONE
+    complexity, previous_words, gap = 0, 1, 1
+    for n in range(length):
+        at, used = length - 1 - n, complexity // 64 + 1
+        window, product = shifted[at % 64, at // 64 :], np.uint64(0)
+        for i in range(used):
+            product ^= polynomial[i] & window[i]
+        if popcount(product) & 1:
+            grows = 2 * complexity <= n
+            if grows:
+                for i in range(used):
+                    spare[i + 1] = polynomial[i]
+            target, up, down = polynomial[gap // 64 :], np.uint64(gap % 64), np.uint64(63 - gap % 64)
+            for i in range(min(previous_words + 1, len(target))):
+                target[i] ^= previous[i + 1] << up | previous[i] >> ONE >> down
+            if grows:
+                previous, spare = spare, previous
+                complexity, previous_words, gap = n + 1 - complexity, used, 0
+        gap += 1
+    return complexity
+
+
+def shortest_recurrence(backwards: NDArray[np.uint64], length: int) -> tuple[int, NDArray[np.uint64]]:
+    polynomial = np.zeros(len(backwards) + 2, np.uint64)
+    return _berlekamp_massey(backwards, length, polynomial), polynomial
+
+
+def _set_bits(packed: NDArray[np.uint64]) -> list[int]:
+    return np.flatnonzero(np.unpackbits(packed.view(np.uint8), bitorder="little")).tolist()
+
+
+@dataclass(eq=False)
+class LaneRecurrences(Search):
+    """A linear feedback shift register in one bit of the words; `every` 8 tries only the lowest bit of each byte."""
+
+    every: int = 1
+    solves = True
+
+    def size(self, level: int) -> int:
+        """With fewer lanes it starts on longer samples, and leaves the short ones to the search of all lanes."""
+        return doubled(96 * self.every * self.view.width, level)
+
+    def work(self, level: int, size: int) -> float:
+        words = size // self.view.width
+        return 30 + -(-self.view.bits // self.every) * words * (0.034 + words / 2.7e6)
+
+    def run(self, sample: Block, level: int) -> Lead | None:
+        words = self.view.wide(sample)
+        masks = single_bits(self.view.filler(sample.layout), self.view.bits)[:: self.every]
+        found = [shortest_recurrence(row, len(words)) for row in bit_rows(words[::-1], masks)]
+        lane = min(range(len(masks)), key=lambda i: found[i][0])
+        complexity, polynomial = found[lane]
+        # A false lead has thousands of taps and is costly to refute, so ask for more spare equations than usual.
+        score = (len(words) - 2 * complexity - SPARE / 2) * math.log(2) - math.log(len(masks)) - 2
+        if score < 0:
+            return None
+        taps = dict.fromkeys(_set_bits(polynomial), masks[lane])
+        return table_lead(score, partial(parity_lens, self.view, taps), sample, solved=True)
+
+
+@kernel
+def _eliminate(rows: Rows, size: int, most: int) -> int:
+    """Reduces each row by those before it, over its first `size` words; the later words track which rows were mixed.
+
+    Returns the row that became zero with the fewest others, of the first `most` that do, or -1.
+    """
+    best, least = -1, 1 << 62
+    for row in range(len(rows)):
+        pivot = rows[row]
+        word = 0
+        while word < size and not pivot[word]:
+            word += 1
+        if word == size:
+            weight = 0
+            for i in range(size, len(pivot)):
+                weight += popcount(pivot[i])
+            best, least = (row, weight) if weight < least else (best, least)
+            most -= 1
+            if not most:
+                break
+            continue
+        bit = pivot[word] & ~(pivot[word] - ONE)
+        for later in range(row + 1, len(rows)):
+            other = rows[later]
+            if other[word] & bit:
+                for i in range(len(pivot)):
+                    other[i] ^= pivot[i]
+    return best
+
+
+@dataclass(eq=False)
+class WindowDependencies(Search):
+    """Any constant parity of the `low_bits` of as many successive words as the sample can settle.
+
+    With a `period`, it need hold only at one place in each block of that many words.
+    """
+
+    low_bits: int = 64
+    period: int = 1
+    solves = True
+
+    def size(self, level: int) -> int:
+        """At first, enough equations for the bits of two blocks."""
+        equations = 96 if self.period == 1 else 2.5 * self.period * self.view.bits
+        return doubled(min(equations * 2 ** min(level, 32), MOST_EQUATIONS) * self.period * self.view.width)
+
+    def work(self, level: int, size: int) -> float:
+        equations = size / self.view.width / self.period
+        return 50 + equations**2 * (1 + equations / 3000) / 450
+
+    def run(self, sample: Block, level: int) -> Lead | None:
+        view, period = self.view, self.period
+        words, filler = view.wide(sample), view.filler(sample.layout)
+        masks = single_bits(filler, min(view.bits, filler + self.low_bits))
+        span = (len(words) - (SPARE + 1) * period) // (len(masks) * period + 1)
+        span -= span % period
+        if span < 1:
+            return None
+        count = (len(words) - span) // period
+        # XOR of successive windows cancels the constant.
+        rows = window_rows(words[period:] ^ words[:-period], masks, span, count, period)
+        matrix, own = np.hstack([rows, np.zeros((len(rows), -(-len(rows) // 64)), np.uint64)]), np.arange(len(rows))
+        matrix[own, rows.shape[1] + own // 64] = ONE << (own % 64).astype(np.uint64)
+        row = _eliminate(matrix, rows.shape[1], len(masks))
+        if row < 0:
+            return None
+        members = _set_bits(matrix[row, rows.shape[1] :])
+        phase = (view.index_from(sample.origin) + span - 1) % period
+        lens = partial(parity_lens, view, window_masks(members, masks), period, phase)
+        return table_lead((count - row) * math.log(2) - 2, lens, sample, solved=True)
+
+
+def searches(layout: Layout) -> Iterator[Search]:
+    """A bit lane is the same in either byte order and wherever a word starts, so plain views cover every stream."""
+    for view, odds in views_with_odds(layout, swaps=False, offsets=False):
+        yield LaneRecurrences(view, odds)
+        yield LaneRecurrences(view, odds / 8, every=64)  # The lowest bit of a sum or a product has no carry.
+        if view.width > 1:
+            yield LaneRecurrences(view, odds, every=8)
+        yield WindowDependencies(view, odds)
+        yield WindowDependencies(view, 2 * odds, low_bits=4)
+    view = likely_views(layout)[-1]
+    yield from (WindowDependencies(view, 1 / 8, period=block // view.width) for block in CIPHER_BLOCKS)

@@ -1,0 +1,1 @@
+"""The kinds of bet. Each is fair on a random stream, whatever it has learned."""

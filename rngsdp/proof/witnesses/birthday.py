@@ -1,0 +1,84 @@
+"""Bets that 32-bit values collide less or more often than chance: a generator that permutes its state never does."""
+
+import math
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rngsdp.jit import kernel
+from rngsdp.proof.block import Block
+from rngsdp.proof.lenses.views import View
+from rngsdp.proof.witnesses.base import Witness
+
+ROUND = 3 << 20
+"""Bytes whose values are remembered together. They should hold 72 collisions."""
+SLOTS = 1 << 21
+RATIOS = np.array([0.01, 0.3, 0.6, 1.5, 2, 3, 8, 64, 1024])
+"""The collision rates, relative to chance, that it bets on."""
+
+
+@kernel
+def _collide(values: NDArray[np.uint32], slots: NDArray[np.uint32], held: int) -> tuple[int, int, int]:
+    """Adds values to a set of `held` others. Returns the collisions, the new size, and the sum of the sizes met.
+
+    Zero marks an empty slot, so it is never held. A value collides with probability held / 2^32, given the past.
+    """
+    hits = met = 0
+    for value in values:
+        met += held
+        slot = np.uint64(value) * np.uint64(0x9E3779B97F4A7C15) >> np.uint64(43)
+        while slots[slot] and slots[slot] != value:
+            slot = slot + np.uint64(1) & np.uint64(SLOTS - 1)
+        hits += slots[slot] != 0
+        held += slots[slot] != value
+        slots[slot] = value
+    return hits, held, met
+
+
+class BirthdayWitness(Witness):
+    """Plays one round at the start of the stream, and another before it has doubled.
+
+    Words with an offset are less likely, so their rounds come later and further apart.
+    """
+
+    def __init__(self, offset: int = 0) -> None:
+        self.view = View(4, offset)
+        self.slots = np.zeros(0, np.uint32)
+        self.next_round: float = offset * ROUND
+        self.round_end = 0
+        self.held = 0
+        self.log_weights = np.zeros(len(RATIOS))
+        self.tally = np.zeros(2)
+        """Collisions seen and expected in this round."""
+        self.most_telling = (-math.inf, self.tally)
+
+    @property
+    def key(self) -> tuple[str, View]:
+        return "birthday", self.view
+
+    def score(self, block: Block) -> float:
+        if block.start >= self.round_end:
+            self.slots = self.slots[:0]
+            if block.start < self.next_round:
+                return 0.0
+            self.slots, self.held, self.round_end = np.zeros(SLOTS, np.uint32), 0, block.start + ROUND
+            self.next_round = (16 if self.view.offset else 1.7) * self.round_end - ROUND
+            self.log_weights, self.tally = np.zeros(len(RATIOS)), np.zeros(2)
+        first, stop = self.view.index_from(block.start), self.view.index_until(min(block.stop, self.round_end))
+        values = np.array(self.view.words(block, first, max(first, stop)))
+        hits, self.held, met = _collide(values, self.slots, self.held)
+        # A hit pays the ratio, and every value costs exp(-(ratio - 1) p), which is at most 1 / (1 + (ratio - 1) p).
+        before = np.logaddexp.reduce(self.log_weights)
+        self.log_weights += hits * np.log(RATIOS) - (RATIOS - 1) * met / 2**32
+        self.tally = self.tally + np.array([hits, met / 2**32])
+        after = float(np.logaddexp.reduce(self.log_weights))
+        self.most_telling = max(self.most_telling, (after, self.tally), key=lambda pair: pair[0])
+        return after - float(before)
+
+    def to_data(self) -> dict[str, Any]:
+        return {"offset": self.view.offset}
+
+    @classmethod
+    def from_data(cls, data: dict[str, Any]) -> Self:
+        return cls(int(data["offset"]))
