@@ -90,7 +90,7 @@ def searches(layout: Layout) -> Iterator[Search]:
         yield Recurrences(view, odds, exact)
         for coarse in (coarse for coarse in COARSE if coarse + 4 < exact):
             is_usual = view.width == 4 and coarse == COARSE[0]  # Combined generators have moduli near 2^32.
-            yield Recurrences(view, odds * (1 / 8 if is_usual else 4), coarse, is_coarse=True)
+            yield Recurrences(view, math.sqrt(odds) / 2 if is_usual else 4 * odds, coarse, is_coarse=True)
         if odds == 1:
             yield from (Recurrences(view, 2 * stride, exact, stride=stride) for stride in STRIDES)
 
