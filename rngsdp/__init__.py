@@ -10,6 +10,7 @@ _HOMES = {
     "audit": "running.api",
     "audit_many": "running.api",
     "verify": "running.api",
+    "entropy": "assessing.api",
     "render": "reporting",
     "save": "reporting",
     "load_report": "reporting.json_report",
@@ -17,13 +18,18 @@ _HOMES = {
     "AuditResult": "result",
     "BatchResult": "result",
     "Ending": "result",
+    "EntropyOptions": "assessing.options",
+    "EntropyResult": "estimating.result",
     "Verification": "result",
     "RngsdpError": "errors",
 }
 
 if TYPE_CHECKING:
     from rngsdp import testing as testing
+    from rngsdp.assessing.api import entropy as entropy
+    from rngsdp.assessing.options import EntropyOptions as EntropyOptions
     from rngsdp.errors import RngsdpError as RngsdpError
+    from rngsdp.estimating.result import EntropyResult as EntropyResult
     from rngsdp.options import AuditOptions as AuditOptions
     from rngsdp.reporting import render as render
     from rngsdp.reporting import save as save

@@ -24,7 +24,7 @@ def main() -> None:
     """Run as the whole process."""
     gc.set_threshold(200_000)  # Loading numba makes many objects and no garbage.
     INTERRUPTS.install()
-    if sys.argv[1:2] in (["audit"], ["verify"], ["emit"]):
+    if sys.argv[1:2] in (["audit"], ["verify"], ["entropy"], ["emit"]):
         os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # These use one BLAS thread; the rest need not spin.
     if any(argument.startswith("--scheduler") for argument in sys.argv) and not os.environ.get("RNGSDP_DEBUG"):
         logging.disable(logging.ERROR)  # Dask logs a traceback for each error that it also hands to us.

@@ -14,6 +14,9 @@ class Command(NamedTuple):
 COMMANDS = {
     "audit": Command("rngsdp.cli.audit:audit", "Look for flaws in a generator, file, pipe or program."),
     "verify": Command("rngsdp.cli.verify:verify", "Apply saved witnesses: is the flaw still there?"),
+    "entropy": Command(
+        "rngsdp.cli.entropy:entropy", "Estimate a noise source's min-entropy, and prove an upper bound."
+    ),
     "report": Command("rngsdp.cli.report:report", "Show a stored JSON report, or convert it."),
     "list": Command("rngsdp.cli.listing:list_tables", "Describe the generators, detectors and input formats."),
     "emit": Command("rngsdp.cli.emit:emit", "Write a generator's raw words, for other testers."),

@@ -1,13 +1,15 @@
 """Where a result goes: an option for each report format, checked before the run and written after it."""
 
 import inspect
-from collections.abc import Iterable
+import pkgutil
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from rngsdp.cli.options import keyword, option
 from rngsdp.cli.streams import ERROR, FAIL, INCONCLUSIVE, PASS, say
 from rngsdp.errors import RngsdpError
+from rngsdp.estimating.result import EntropyResult
 from rngsdp.files import check_writable, write_whole
 from rngsdp.keywords import declare
 from rngsdp.reporting import REPORTS, try_render, wording
@@ -34,7 +36,12 @@ class Outputs:
                 _check_replaceable(Path(path), format)
 
     def deliver(self, outcome: Outcome) -> int:
-        """Write every report and return the exit code. If one cannot be written, write the rest and then raise."""
+        """Write every report and return the exit code."""
+        self.write(outcome, "rngsdp.reporting.terminal:render_for", wording.headline(outcome))
+        return exit_code(outcome)
+
+    def write(self, outcome: Outcome | EntropyResult, on_terminal: str, headline: str) -> None:
+        """If one report cannot be written, write the rest and then raise. `on_terminal` is imported only if needed."""
         problems: list[RngsdpError] = []
         shown = None
         for format, path in self.paths.items():
@@ -51,15 +58,12 @@ class Outputs:
         if "-" not in self.paths.values():
             from rich.console import Console
 
-            from rngsdp.reporting.terminal import render_for
-
-            shown = render_for(Console(), outcome)
+            shown = pkgutil.resolve_name(on_terminal)(Console(), outcome)
         elif outcome.verdict == "inconclusive":
-            say(f"inconclusive: {wording.headline(outcome)}")
+            say(f"inconclusive: {headline}")
         print(shown or "", end="", flush=True)
         if problems:
             raise problems[0]
-        return exit_code(outcome)
 
 
 def exit_code(outcome: Outcome) -> int:
@@ -83,9 +87,10 @@ def _outputs(**paths: str | None) -> Outputs:
     return Outputs({format: path for format, path in paths.items() if path is not None})
 
 
-output_options = declare(
-    _outputs,
-    inspect.Signature(
-        [keyword(name, str, option("PATH", f"Write {one.summary}.", f"--{name}")) for name, one in REPORTS.items()]
-    ),
-)
+def report_options(formats: Iterable[str]) -> Callable[..., Outputs]:
+    """The group with an option for each of these formats."""
+    paths = [keyword(name, str, option("PATH", f"Write {REPORTS[name].summary}.", f"--{name}")) for name in formats]
+    return declare(lambda **given: _outputs(**given), inspect.Signature(paths))
+
+
+output_options = report_options(REPORTS)

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from rngsdp.errors import RngsdpError, unknown_name
+from rngsdp.estimating.result import EntropyResult
 from rngsdp.files import write_whole
 from rngsdp.result import Outcome
 
@@ -33,15 +34,21 @@ REPORTS = {
         '{"rngsdp_witness"',
     ),
 }
+ENTROPY_REPORTS = {name: f"rngsdp.reporting.entropy:render_{name}" for name in ("json", "html", "text")}
+"""The formats that an entropy assessment has."""
 
 
-def try_render(outcome: Outcome, format: str) -> str | None:
+def try_render(outcome: Outcome | EntropyResult, format: str) -> str | None:
+    if isinstance(outcome, EntropyResult):
+        if format not in ENTROPY_REPORTS:
+            raise unknown_name("entropy report format", format, ENTROPY_REPORTS)
+        return pkgutil.resolve_name(ENTROPY_REPORTS[format])(outcome)
     if format not in REPORTS:
         raise unknown_name("report format", format, REPORTS)
     return pkgutil.resolve_name(REPORTS[format].location)(outcome)
 
 
-def render(outcome: Outcome, format: str = "text") -> str:
+def render(outcome: Outcome | EntropyResult, format: str = "text") -> str:
     """A result in one of the formats that REPORTS names, such as "json" or "html"."""
     text = try_render(outcome, format)
     if text is None:
@@ -49,7 +56,7 @@ def render(outcome: Outcome, format: str = "text") -> str:
     return text
 
 
-def save(outcome: Outcome, path: str | Path, format: str | None = None) -> None:
+def save(outcome: Outcome | EntropyResult, path: str | Path, format: str | None = None) -> None:
     """Write a report, whole or not at all. The format defaults to the one that the suffix of `path` names."""
     by_suffix = {report.suffix: name for name, report in REPORTS.items()}
     suffix = Path(path).suffix.lower()

@@ -10,7 +10,7 @@ MOST_DETAILED = 8
 MOST_OF_A_KIND = 3
 
 
-def render(outcome: Outcome) -> str:
+def template(name: str) -> jinja2.Template:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("rngsdp", "reporting"),
         autoescape=True,
@@ -19,9 +19,13 @@ def render(outcome: Outcome) -> str:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
+    return environment.get_template(name)
+
+
+def render(outcome: Outcome) -> str:
     audited = [row for row in rows_of(outcome) if row.result is not None]
     detailed = sorted(audited, key=lambda row: row.verdict != "fail")
-    return environment.get_template("page.html.jinja").render(
+    return template("page.html.jinja").render(
         outcome=outcome,
         is_batch=isinstance(outcome, BatchResult),
         detailed=detailed[:MOST_DETAILED],

@@ -7,6 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from rngsdp.errors import RngsdpError
 from rngsdp.reporting.stored import read_versioned, rebuild
 from rngsdp.result import AuditResult, BatchResult, BatchRow, Outcome, Verification
 
@@ -21,6 +22,8 @@ def render(outcome: Outcome) -> str:
 def load_report(path: str | Path) -> Outcome:
     """The result that a JSON report was rendered from, without its running time."""
     data = read_versioned(path, "JSON report", "schema", SCHEMA)
+    if data.get("mode") == "entropy":
+        raise RngsdpError(f"{path} is a report of `rngsdp entropy`; only those of audits can be read back")
     if data.get("mode") == "batch":
         _mark_interrupted_rows(data.get("rows"))
         return rebuild(BatchResult, data, path)

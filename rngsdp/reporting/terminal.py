@@ -24,11 +24,17 @@ def render(outcome: Outcome) -> str:
 
 
 def render_for(console: Console, outcome: Outcome) -> str:
-    """Text with the width and colours of `console`. The verdict's line is never wrapped, so that it can be searched."""
+    """Text with the width and colours of `console`."""
+    sections = _batch(outcome) if isinstance(outcome, BatchResult) else _audit(outcome, console)
+    return lay_out(console, outcome.verdict, wording.headline(outcome), sections)
+
+
+def lay_out(console: Console, verdict: str, headline: str, sections: Iterable[RenderableType]) -> str:
+    """The verdict's line is never wrapped, so that it can be searched."""
     with console.capture() as capture:
-        badge = (outcome.verdict.upper(), f"bold reverse {COLOURS[outcome.verdict]}")
-        console.print(Text.assemble("rngsdp ", badge, "  ", (wording.headline(outcome), "bold")), soft_wrap=True)
-        for section in _batch(outcome) if isinstance(outcome, BatchResult) else _audit(outcome, console):
+        badge = (verdict.upper(), f"bold reverse {COLOURS.get(verdict, 'blue')}")
+        console.print(Text.assemble("rngsdp ", badge, "  ", (headline, "bold")), soft_wrap=True)
+        for section in sections:
             console.print()
             console.print(Padding(section, (0, 0, 0, 2), expand=False), width=MOST_COLUMNS)
     return "".join(line.rstrip() + "\n" for line in capture.get().splitlines())

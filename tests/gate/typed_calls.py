@@ -17,9 +17,11 @@ def right(fixture: AssertRandom) -> None:
     shared: rngsdp.AuditOptions = {"word": 32, "allow": "algebraic"}
     assert_type(rngsdp.testing.assert_random("capture.bin", **shared), rngsdp.AuditResult)
     assert_type(fixture(b"", min_bytes=1024), rngsdp.AuditResult)
+    assert_type(rngsdp.entropy("samples.bin", bits=4, at_least=2.5), rngsdp.EntropyResult)
 
 
 def wrong(fixture: AssertRandom) -> None:
+    rngsdp.entropy("samples.bin", atleast=2.5)  # type: ignore[call-arg]
     rngsdp.audti(gen="lcg")  # type: ignore[attr-defined]
     rngsdp.audit(gen="lcg", maxbytes=1024)  # type: ignore[call-arg]
     rngsdp.audit(gen="lcg", seeds=[1, 2])  # type: ignore[call-arg]
