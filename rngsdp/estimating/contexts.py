@@ -44,13 +44,13 @@ def lz78y(symbols: Symbols, orders: int = 16, most_contexts: int = 65_536) -> Gu
     else:
         nodes = most_contexts + orders + 1
         counts = np.zeros((nodes, int(symbols.max()) + 1), np.int32)
-        _lz78y(symbols, _hash_tables(orders, nodes), counts, np.zeros(nodes, np.int64), most_contexts, right)
+        _lz78y(symbols, _hash_tables(1, nodes), counts, np.zeros(nodes, np.int64), orders, most_contexts, right)
     return tally(right, len(symbols) - orders - 1)
 
 
-def _hash_tables(orders: int, entries: int) -> Longs:
-    """A row for each order, at most half full. An entry is a node and a symbol, above a value of 32 bits."""
-    return np.zeros((orders, 2 << entries.bit_length()), np.int64)
+def _hash_tables(rows: int, entries: int) -> Longs:
+    """Each row is one, and stays at most half full. An entry is a node and a symbol, above a value of 32 bits."""
+    return np.zeros((rows, 2 << entries.bit_length()), np.int64)
 
 
 @register_jitable(forceinline=True)
@@ -82,14 +82,22 @@ def _mmc(symbols: Symbols, edges: Longs, counts: Longs, best: Longs, room: Longs
             node = edges[order, slot] & VALUE
             if known == order and best[node]:
                 known += 1
-                right[word, order] |= mark * np.uint64(best[node] & 255 == follower)
+                if best[node] & 255 == follower:  # The leading follower is counted in `best` alone, which is quicker.
+                    right[word, order] |= mark
+                    best[node] += 1 << 8
+                    continue
+            elif not room[order]:
+                continue
             key = node << 8 | follower
             slot = _find(counts, order, key)
-            entry = counts[order, slot]
-            if room[order] or (entry and known > order):
-                counts[order, slot] = (entry | key << 32) + 1
-                best[node] = max(best[node], (entry & VALUE) + 1 << 8 | follower)
+            entry, leading = counts[order, slot], best[node]
+            if entry or room[order]:
+                count = 1 + (leading >> 8 if leading & 255 == follower else entry & VALUE)
+                counts[order, slot], best[node] = key << 32 | count, max(leading, count << 8 | follower)
                 room[order] -= entry == 0
+                if leading and best[node] != leading and leading & 255 != follower:
+                    key = node << 8 | leading & 255
+                    counts[order, _find(counts, order, key)] = key << 32 | leading >> 8
         for order in range(known, len(room)):
             silent[word, order] |= mark
 
@@ -117,19 +125,19 @@ def _mmc_of_bits(bits: Symbols, counts: Counts, room: Longs, right: Marks, silen
 
 
 @kernel
-def _lz78y(symbols: Symbols, edges: Longs, counts: Counts, best: Longs, room: int, right: Marks) -> None:
-    nodes, path = 0, np.zeros(len(edges), np.int64)
-    for at in range(len(path), len(symbols)):
+def _lz78y(symbols: Symbols, edges: Longs, counts: Counts, best: Longs, orders: int, room: int, right: Marks) -> None:
+    nodes, path = 0, np.zeros(orders, np.int64)
+    for at in range(orders, len(symbols)):
         follower, node, depth = np.int64(symbols[at]), 0, 0
-        while depth < len(path):
+        while depth < orders:
             key = node << 8 | symbols[at - 1 - depth]
-            slot = _find(edges, depth, key)
-            if not edges[depth, slot]:
+            slot = _find(edges, 0, key)
+            if not edges[0, slot]:
                 if not room:
                     break
                 nodes += 1
-                edges[depth, slot] = key << 32 | nodes
-            node = path[depth] = edges[depth, slot] & VALUE
+                edges[0, slot] = key << 32 | nodes
+            node = path[depth] = edges[0, slot] & VALUE
             depth += 1
         surest = 0
         for order in range(depth - 1, -1, -1):
