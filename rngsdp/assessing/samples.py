@@ -14,6 +14,8 @@ from rngsdp.sources.spec import SourceSpec
 
 MOST_SAMPLES = 1 << 24
 """The estimators need all samples at once, and up to about 200 bytes of memory for each."""
+PACKED = ", packed into bytes"
+"""How a source says that it has read the characters 0 and 1."""
 
 
 @dataclass(frozen=True)
@@ -50,12 +52,11 @@ def _read(spec: SourceSpec, assessment: EntropySettings) -> Capture:
     try:
         intake = Intake(source, settings)
         info = source.info
-        size, bits = (info.word or 8) // 8, info.bits or info.word or 8
-        if "dither" in info.reading:
-            raise RngsdpError("these values are no whole numbers of a fixed width: give the source's integer samples")
+        size = _bits_in_stream(info, spec)
+        bits = info.bits or size
         assessment.check_width(bits)
         is_sampled = settings.max_bytes is None and not info.finite and spec.path != "-"
-        intake.limit = settings.max_bytes or size * (STANDARD_SAMPLES if is_sampled else MOST_SAMPLES + 1)
+        intake.limit = settings.max_bytes or size * (STANDARD_SAMPLES if is_sampled else MOST_SAMPLES + 8) // 8
         data = _read_all(intake, size)
     finally:
         try:
@@ -63,7 +64,10 @@ def _read(spec: SourceSpec, assessment: EntropySettings) -> Capture:
             crash = ""
         except ProducerError as error:
             crash = str(error)
-    values = data[: len(data) // size * size].view(f"<u{size}") & (1 << bits) - 1
+    if size == 1:
+        values, info = np.unpackbits(data), replace(info, reading=info.reading.replace(PACKED, ""), word=8, bits=1)
+    else:
+        values = data[: len(data) - len(data) % (size // 8)].view(f"<u{size // 8}") & (1 << bits) - 1
     notes = []
     if intake.ending is Ending.TIME_LIMIT:
         notes.append("Reading stopped at the time limit.")
@@ -72,18 +76,32 @@ def _read(spec: SourceSpec, assessment: EntropySettings) -> Capture:
     return Capture(info, values, bits, intake.failure or crash, tuple(notes))
 
 
+def _bits_in_stream(info: SourceInfo, spec: SourceSpec) -> int:
+    """How many bits of the source's stream each sample takes. Raises RngsdpError if the stream holds no samples."""
+    if "dither" in info.reading:
+        raise RngsdpError("these values are not whole numbers of a fixed width: give the source's integer samples")
+    if info.word is None and PACKED in info.reading:
+        if spec.bits == 1 or spec.declared.span == range(2):
+            return 1
+        raise RngsdpError(
+            f"the input is the characters 0 and 1: give {spelled('bits', 1)} if each is a sample, "
+            f"or {spelled('word', 8)} if eight make one"
+        )
+    return info.word or 8
+
+
 def _read_all(intake: Intake, size: int) -> np.ndarray:
-    """For samples of `size` bytes. An input that is known to be too long is refused unread."""
-    most = size * MOST_SAMPLES
+    """For samples of `size` bits. An input that is known to be too long is refused unread."""
+    most = size * MOST_SAMPLES // 8
     is_too_long = min(intake.limit or 0, intake.source.info.size or 0) > most
     data = np.empty(most + size, np.uint8)
     data[: intake.count] = intake.head
     while not (intake.ending or is_too_long):
         intake.read(data[intake.count :])
-        is_too_long = intake.count == len(data)
+        is_too_long = intake.count > most
     if intake.ending is Ending.INTERRUPTED:
         raise KeyboardInterrupt
     if is_too_long:
-        advice = f"{spelled('max_bytes', size * STANDARD_SAMPLES)} takes the first million"
+        advice = f"{spelled('max_bytes', size * STANDARD_SAMPLES // 8)} takes the first million"
         raise RngsdpError(f"the input has more than the {MOST_SAMPLES:,} samples that can be assessed; {advice}")
     return data[: intake.count]

@@ -81,6 +81,12 @@ def test_values_of_a_range_are_not_dithered():
             rngsdp.entropy([*rolls, stray], range="dice")
 
 
+def test_characters_can_be_one_bit_samples():
+    (NIBBLES % 2 + ord("0")).tofile("bits.txt")
+    assert rngsdp.entropy("bits.txt", bits=1).estimates == rngsdp.entropy(NIBBLES, bits=1).estimates
+    assert rngsdp.entropy("bits.txt", word=8).samples == SIZE // 8
+
+
 @pytest.mark.parametrize("period", [[0], [200], [0, 255], [3, 1, 4, 1, 5, 9, 2, 6]])
 def test_a_cycle_has_no_entropy(period):
     result = rngsdp.entropy(np.resize(np.array(period, np.uint8), SIZE), at_least=0.1)
@@ -99,10 +105,12 @@ def test_a_cycle_has_no_entropy(period):
         ("nibbles.bin --word 16 --bits 12 --low-bit 5", "from 0 to 4"),
         ("nibbles.bin --json nibbles.bin", "an input"),
         ("floats.txt", "integer samples"),
+        ("bits.txt", "give --bits 1"),
     ],
 )
 def test_bad_usage_gets_one_line(run, arguments, message):
     np.savetxt("floats.txt", np.random.default_rng(4).random(SIZE), "%.3f")
+    (NIBBLES % 2 + ord("0")).tofile("bits.txt")
     code, out, err = run(*arguments.split())
     assert (code, out, err.count("\n")) == (2, "", 1) and message in err
 
@@ -110,7 +118,7 @@ def test_bad_usage_gets_one_line(run, arguments, message):
 def test_limits(run, monkeypatch):
     monkeypatch.setattr(samples, "MOST_SAMPLES", 5000)
     monkeypatch.setattr(samples, "STANDARD_SAMPLES", 2000)
-    for source in (["nibbles.bin"], ["--gen", "philox", "--max-bytes", "1GB"]):
+    for source in (["nibbles.bin"], ["--gen", "philox", "--word", 8, "--max-bytes", 5001]):
         code, _, err = run(*source)
         assert code == 2 and "more than the 5,000 samples" in err and "--max-bytes" in err
     assert rngsdp.entropy("nibbles.bin", max_bytes=5000).samples == 5000
