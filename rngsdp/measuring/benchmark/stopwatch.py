@@ -20,6 +20,7 @@ class Timing(NamedTuple):
     seconds: float
     peak_bytes: int
     output: str
+    cpu_seconds: float
 
 
 def find_practrand() -> str | None:
@@ -57,7 +58,7 @@ def timed(
         consumer.returncode = os.waitstatus_to_exitcode(status)
     if consumer.returncode not in codes:
         raise RngsdpError(f"{' '.join(map(str, command))} exited with {consumer.returncode}: {output[-200:]}")
-    return Timing(seconds, usage.ru_maxrss << 10, output)
+    return Timing(seconds, usage.ru_maxrss << 10, output, usage.ru_utime + usage.ru_stime)
 
 
 def emit(path: Path, generator: str, size: int) -> Path:
