@@ -65,6 +65,7 @@ def _find(tables: Longs, order: int, key: int) -> int:
 
 @kernel
 def _mmc(symbols: Symbols, edges: Longs, counts: Longs, best: Longs, room: Longs, right: Marks, silent: Marks) -> None:
+    """A node's leading follower is counted in `best` alone, and moves to `counts` only when it is overtaken."""
     nodes, growing = 0, len(room)
     for at in range(1, len(symbols)):
         follower, word, mark = np.int64(symbols[at]), at >> 6, np.uint64(1) << np.uint64(at & 63)
@@ -80,22 +81,24 @@ def _mmc(symbols: Symbols, edges: Longs, counts: Longs, best: Longs, room: Longs
                 nodes += 1
                 edges[order, slot] = key << 32 | nodes
             node = edges[order, slot] & VALUE
-            if known == order and best[node]:
+            leading = best[node]
+            is_leading = leading > 0 and leading & 255 == follower
+            if known == order and leading:
                 known += 1
-                if best[node] & 255 == follower:  # The leading follower is counted in `best` alone, which is quicker.
-                    right[word, order] |= mark
-                    best[node] += 1 << 8
-                    continue
+                right[word, order] |= mark * np.uint64(is_leading)
             elif not room[order]:
+                continue
+            if is_leading or not leading:
+                best[node] = (leading | follower) + (1 << 8)
+                room[order] -= leading == 0
                 continue
             key = node << 8 | follower
             slot = _find(counts, order, key)
-            entry, leading = counts[order, slot], best[node]
-            if entry or room[order]:
-                count = 1 + (leading >> 8 if leading & 255 == follower else entry & VALUE)
+            count = (counts[order, slot] & VALUE) + 1
+            if count > 1 or room[order]:
                 counts[order, slot], best[node] = key << 32 | count, max(leading, count << 8 | follower)
-                room[order] -= entry == 0
-                if leading and best[node] != leading and leading & 255 != follower:
+                room[order] -= count == 1
+                if best[node] != leading:
                     key = node << 8 | leading & 255
                     counts[order, _find(counts, order, key)] = key << 32 | leading >> 8
         for order in range(known, len(room)):

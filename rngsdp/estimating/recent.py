@@ -9,9 +9,10 @@ from rngsdp.estimating.confidence import Symbols
 from rngsdp.estimating.scoreboard import Guesses, Marks, follow_leader, marks_of, no_marks
 from rngsdp.jit import kernel
 
-STRETCH = 1 << 16
-"""Positions that are compared at a time, so that the marks of all lags stay in cache."""
+STRETCH = 1 << 8
+"""Words of marks that are made at a time, so that those of all lags stay in cache."""
 ONE_MORE = 1 << 32
+ONE, ALL = np.uint64(1), np.uint64(2**64 - 1)
 
 
 def multi_mcw(symbols: Symbols, windows: Sequence[int] = (63, 255, 1023, 4095)) -> Guesses | None:
@@ -64,13 +65,27 @@ def lag(symbols: Symbols, lags: int = 128) -> Guesses:
 
 
 def _lag_marks(symbols: Symbols, lags: int) -> Iterator[tuple[Marks, None]]:
-    for start in range(0, len(symbols), STRETCH):
-        stop = min(start + STRETCH, len(symbols))
-        right = no_marks(stop - start, lags)
-        flags = np.zeros(64 * len(right), np.bool_)
-        for back in range(1, min(lags + 1, stop)):
-            first = max(start, back)
-            flags[: first - start] = False
-            np.equal(symbols[first:stop], symbols[first - back : stop - back], out=flags[first - start : stop - start])
-            right[:, back - 1] = marks_of(flags)
+    width = max(int(symbols.max()).bit_length(), 1)
+    planes = np.stack([marks_of(symbols & 1 << bit > 0) for bit in range(width)])
+    inside = marks_of(np.ones(len(symbols), np.bool_))
+    for first in range(0, len(inside), STRETCH):
+        right = np.empty((min(STRETCH, len(inside) - first), lags), np.uint64)
+        _match_lags(planes, inside, first, right)
         yield right, None
+
+
+@kernel
+def _match_lags(planes: Marks, inside: Marks, first: int, right: Marks) -> None:
+    """For the words from `first` on. A row of `planes` holds one bit of each symbol."""
+    for row in range(len(right)):
+        word = first + row
+        for far in range(-(-right.shape[1] // 64)):
+            marks = right[row, 64 * far : 64 * far + 64]
+            for back in range(len(marks)):  # Nothing matches what lies before the start.
+                started = np.uint64(0) if word < far else ALL << np.uint64(back) << ONE if word == far else ALL
+                marks[back] = inside[word] & started
+            for plane in range(len(planes)):
+                now = planes[plane, word]
+                near, before = planes[plane, max(word - far, 0)], planes[plane, max(word - far - 1, 0)]
+                for back in range(len(marks)):
+                    marks[back] &= ~(now ^ (near << np.uint64(back) << ONE | before >> np.uint64(63 - back)))

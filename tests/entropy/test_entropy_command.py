@@ -105,11 +105,13 @@ def test_a_cycle_has_no_entropy(period):
         ("nibbles.bin --word 16 --bits 12 --low-bit 5", "from 0 to 4"),
         ("nibbles.bin --json nibbles.bin", "an input"),
         ("floats.txt", "integer samples"),
+        ("rounded.txt", "integer samples"),
         ("bits.txt", "give --bits 1"),
     ],
 )
 def test_bad_usage_gets_one_line(run, arguments, message):
     np.savetxt("floats.txt", np.random.default_rng(4).random(SIZE), "%.3f")
+    np.savetxt("rounded.txt", np.random.default_rng(4).random(SIZE), "%.9f")
     (NIBBLES % 2 + ord("0")).tofile("bits.txt")
     code, out, err = run(*arguments.split())
     assert (code, out, err.count("\n")) == (2, "", 1) and message in err

@@ -96,7 +96,7 @@ def test_multi_mcw(symbols):
 
 
 def test_lag(symbols, monkeypatch):
-    monkeypatch.setattr(recent, "STRETCH", 64)
+    monkeypatch.setattr(recent, "STRETCH", 3)
     values = symbols.tolist()
     assert recent.lag(symbols, 100) == led(values, 1, lambda at: (values[:at][::-1] + [None] * 100)[:100])
 
