@@ -34,6 +34,8 @@ def bits_won(samples: np.ndarray, width: int, settings: Settings, progress: Prog
     spec = SourceSpec(words) if width == 8 else SourceSpec(words, word=word, bits=width)  # Bytes may be parts of words.
     with open_source(spec) as source:
         run = WholeRun.learning(source, Settings(effort=EFFORT * settings.effort, threads=settings.threads), [0.05])
+        # A gross flaw proves hundreds of witnesses, and only the best matters. Those far behind it may stop betting.
+        run.evidence.is_allowed = lambda account: 0 < account.log_wealth < run.evidence.log_peak / 2
         if run.complete(progress).ending is Ending.INTERRUPTED:
             raise KeyboardInterrupt
     return run.evidence.log_peak / math.log(2)

@@ -54,10 +54,18 @@ def _hash_tables(rows: int, entries: int) -> Longs:
 
 
 @register_jitable(forceinline=True)
-def _find(tables: Longs, order: int, key: int) -> int:
-    """The slot that holds `key`, or the empty one where it belongs."""
+def _mixed(digest: int, symbol: np.integer) -> int:
+    return int(digest + symbol + 1) * SCRAMBLE
+
+
+@register_jitable(forceinline=True)
+def _find(tables: Longs, order: int, key: int, digest: int) -> int:
+    """The slot that holds `key`, or the empty one where it belongs.
+
+    The search starts from a digest of the symbols and not of the node, so that lookups of all orders can overlap.
+    """
     size = tables.shape[1]
-    slot = (key * SCRAMBLE >> 32 & VALUE) * size >> 32
+    slot = (digest >> 32 & VALUE) * size >> 32
     while tables[order, slot] and tables[order, slot] >> 32 != key:
         slot = slot + 1 & size - 1
     return slot
@@ -71,10 +79,10 @@ def _mmc(symbols: Symbols, edges: Longs, counts: Longs, best: Longs, room: Longs
         follower, word, mark = np.int64(symbols[at]), at >> 6, np.uint64(1) << np.uint64(at & 63)
         while growing and not room[growing - 1]:
             growing -= 1
-        node = known = 0
+        node = known = digest = 0
         for order in range(min(len(room), at)):
-            key = node << 8 | symbols[at - 1 - order]
-            slot = _find(edges, order, key)
+            key, digest = node << 8 | symbols[at - 1 - order], _mixed(digest, symbols[at - 1 - order])
+            slot = _find(edges, order, key, digest)
             if not edges[order, slot]:
                 if order >= growing:
                     break
@@ -93,14 +101,15 @@ def _mmc(symbols: Symbols, edges: Longs, counts: Longs, best: Longs, room: Longs
                 room[order] -= leading == 0
                 continue
             key = node << 8 | follower
-            slot = _find(counts, order, key)
+            slot = _find(counts, order, key, _mixed(digest, follower))
             count = (counts[order, slot] & VALUE) + 1
             if count > 1 or room[order]:
                 counts[order, slot], best[node] = key << 32 | count, max(leading, count << 8 | follower)
                 room[order] -= count == 1
                 if best[node] != leading:
                     key = node << 8 | leading & 255
-                    counts[order, _find(counts, order, key)] = key << 32 | leading >> 8
+                    slot = _find(counts, order, key, _mixed(digest, leading & 255))
+                    counts[order, slot] = key << 32 | leading >> 8
         for order in range(known, len(room)):
             silent[word, order] |= mark
 
@@ -131,10 +140,10 @@ def _mmc_of_bits(bits: Symbols, counts: Counts, room: Longs, right: Marks, silen
 def _lz78y(symbols: Symbols, edges: Longs, counts: Counts, best: Longs, orders: int, room: int, right: Marks) -> None:
     nodes, path = 0, np.zeros(orders, np.int64)
     for at in range(orders, len(symbols)):
-        follower, node, depth = np.int64(symbols[at]), 0, 0
+        follower, node, depth, digest = np.int64(symbols[at]), 0, 0, 0
         while depth < orders:
-            key = node << 8 | symbols[at - 1 - depth]
-            slot = _find(edges, 0, key)
+            key, digest = node << 8 | symbols[at - 1 - depth], _mixed(digest, symbols[at - 1 - depth])
+            slot = _find(edges, 0, key, digest)
             if not edges[0, slot]:
                 if not room:
                     break
