@@ -59,6 +59,7 @@ Duration = Annotated[float | str | None, ValueForm("a duration", str, _seconds)]
 Names = Annotated[str | Collection[str] | None, ValueForm("a name or a list of names", list[str], _names)]
 Column = Annotated[str | int | None, ValueForm("a name or a whole number", str)]
 Span = Annotated[str | range | None, ValueForm(None, str)]
+Expected = Annotated[Any, ValueForm(None, str)]
 Seeds = Annotated[Iterable[int] | str | None, ValueForm(None, str, _seeds)]
 
 
@@ -73,7 +74,14 @@ class SourceOptions(TypedDict, total=False):
     format: Annotated[Text, About("NAME", "Input format (see `rngsdp list`). Default: guessed.")]
     byte_order: Annotated[Text, About("little|big", "Byte order of raw words. Default: little.")]
     range: Annotated[Span, About("LOW..HIGH", "Range of integer values, such as 1..6.")]
-    column: Annotated[Column, About("NAME|N", "The column of a table to read.")]
+    column: Annotated[Column, About("NAME|N", "The column of a table to read, or several as 2..7.")]
+    expect: Annotated[
+        Expected,
+        About("KIND", "shuffles, draws, tokens, uuids, a scipy.stats distribution as 'norm(0, 1)', or weights."),
+    ]
+    alphabet: Annotated[
+        Text, About("CHARACTERS", "Of tokens: a list, ranges such as A-Z0-9, or a name such as base62.")
+    ]
     streams: Annotated[Whole, About("K", "Interleave K streams of `gen` or `cmd`.")]
     stream_mode: Annotated[Text, About("MODE", "How streams are made (see `rngsdp list`).")]
 

@@ -38,6 +38,10 @@ class SourceInfo:
     """Bytes of words that it will deliver, where that is known."""
     arguments: tuple[str, ...] = ()
     """Command-line arguments that open the same stream again; empty if there are none."""
+    item: str | None = None
+    """What the input is a list of, such as "value" or "shuffle", if it is not plain words."""
+    item_bytes: int | None = None
+    """Bytes of words that one of those gives."""
 
 
 @dataclass(frozen=True)

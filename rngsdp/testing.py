@@ -40,18 +40,18 @@ def assert_random(source: object = None, /, **options: Unpack[AuditOptions]) -> 
     import tempfile
     from dataclasses import replace
 
-    from rngsdp.running.api import open_with_options, uninterrupted
+    from rngsdp.running.api import spec_of, uninterrupted
     from rngsdp.running.config import make_settings
     from rngsdp.running.engine import run_audit
     from rngsdp.running.recording import Recording
     from rngsdp.running.replay import explain_failure
 
     settings = make_settings({"max_bytes": session.max_bytes, **options}, session.project or Path.cwd())
-    with tempfile.TemporaryFile() as tape:
-        recording = Recording(open_with_options(source, options), tape)
+    with tempfile.TemporaryFile() as word_file, tempfile.TemporaryFile() as value_file:
+        recording = Recording(spec_of(source, options), word_file, value_file)
         if settings.max_bytes is None and not recording.info.finite:
             settings = replace(settings, max_bytes=max(DEFAULT_MAX_BYTES, settings.min_bytes))
         result = uninterrupted(run_audit(recording, settings))
         if result.verdict != "pass":
-            raise AssertionError(explain_failure(result, settings, tape, session.evidence))
+            raise AssertionError(explain_failure(result, settings, recording, session.evidence))
     return result

@@ -52,7 +52,7 @@ def _read(spec: SourceSpec, assessment: EntropySettings) -> Capture:
     try:
         intake = Intake(source, settings)
         info = source.info
-        size = _bits_in_stream(info, spec)
+        size = _bits_in_stream(info, spec, source.meaning.derived)
         bits = info.bits or size
         assessment.check_width(bits)
         is_sampled = settings.max_bytes is None and not info.finite and spec.path != "-"
@@ -76,9 +76,9 @@ def _read(spec: SourceSpec, assessment: EntropySettings) -> Capture:
     return Capture(info, values, bits, intake.failure or crash, tuple(notes))
 
 
-def _bits_in_stream(info: SourceInfo, spec: SourceSpec) -> int:
+def _bits_in_stream(info: SourceInfo, spec: SourceSpec, is_derived: bool) -> int:
     """How many bits of the source's stream each sample takes. Raises RngsdpError if the stream holds no samples."""
-    if "dither" in info.reading:
+    if is_derived:
         raise RngsdpError("these values are not whole numbers of a fixed width: give the source's integer samples")
     if info.word is None and PACKED in info.reading:
         if spec.bits == 1 or spec.declared.span == range(2):

@@ -22,6 +22,9 @@ from rngsdp.running.config import make_settings
 from rngsdp.running.settings import Settings
 from rngsdp.sources.spec import SourceSpec
 
+GIVEN_ONCE = ("gen", "cmd", "column", "seeds", "expect")
+"""These say what to audit, so a second must not replace the first."""
+
 
 def option(metavar: str, help: str, *names: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=help, show_default=False)
@@ -49,10 +52,24 @@ def with_options(**groups: Callable[..., Any]) -> Callable[[Callable[..., Any]],
 def flags_of(table: type) -> Callable[..., dict[str, Any]]:
     """The group for a table of `rngsdp.options`. Its value has every option by name, and None if it was not given."""
     parameters = [
-        keyword(name, one.form.on_command_line, option(one.about.metavar, _help(one), flag(name)))
+        keyword(
+            name,
+            list[str] if name in GIVEN_ONCE else one.form.on_command_line,
+            option(one.about.metavar, _help(one), flag(name)),
+        )
         for name, one in options_in(table).items()
     ]
-    return declare(lambda **given: given, inspect.Signature(parameters))
+    return declare(
+        lambda **given: {name: _once(name, one) for name, one in given.items()}, inspect.Signature(parameters)
+    )
+
+
+def _once(name: str, given: Any) -> Any:
+    if name not in GIVEN_ONCE:
+        return given
+    if len(set(given or ())) > 1:
+        raise RngsdpError(f"{flag(name)} is given more than once, and only one would be audited: run each apart")
+    return given[0] if given else None
 
 
 def keyword(name: str, value_type: Any, info: Any) -> inspect.Parameter:

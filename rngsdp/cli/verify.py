@@ -35,12 +35,10 @@ def verify(
     saved = witness_file.load(witnesses)
     spec = one_source(source, file)
 
-    from rngsdp.sources.opening import open_source
-
     with progress_bar("verifying") as progress:
-        opened = open_source(spec)
-        from rngsdp.running.verification import run_verification
+        from rngsdp.running.verification import open_for, run_verification
 
+        opened = open_for(saved, spec)
         announce_compiling()
         result = run_verification(saved, opened, settings, progress)
     return outputs.deliver(result)

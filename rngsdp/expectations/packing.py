@@ -44,3 +44,13 @@ class Packer:
             noise = self._noise.random_raw(-(-raised.nbytes // 8)).view(raised.dtype)[: len(raised)]
             raised |= noise & ((1 << self.filler) - 1)
         return raised.view(np.uint8)
+
+
+def unpack(packed: NDArray[np.uint8], bits: int) -> np.ndarray:
+    """The samples of `bits` bits that a Packer made these bytes from."""
+    if bits == 1:
+        return np.unpackbits(packed)
+    if bits in (2, 4):
+        return np.stack([packed >> shift & 2**bits - 1 for shift in range(8 - bits, -1, -bits)], axis=1).ravel()
+    width = Packer(64, bits).width
+    return packed.view(f"<u{width // 8}") >> (width - bits)

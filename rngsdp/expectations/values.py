@@ -10,7 +10,7 @@ from rngsdp.expectations.reads import ReadInto
 
 
 class ValueBatch(NamedTuple):
-    """Consecutive numbers, any count of them."""
+    """Consecutive values, any count of them."""
 
     values: np.ndarray
     lines: np.ndarray | None = None
@@ -19,6 +19,9 @@ class ValueBatch(NamedTuple):
     def place(self, index: int, earlier: int = 0) -> str:
         """Where a value stands, for a message. `earlier` values came before this batch."""
         return f"value {earlier + index + 1}" if self.lines is None else f"line {self.lines[index]}"
+
+    def part(self, begin: int, end: int | None = None) -> "ValueBatch":
+        return ValueBatch(self.values[begin:end], None if self.lines is None else self.lines[begin:end])
 
 
 Batches = Iterator[ValueBatch | None]
@@ -32,6 +35,8 @@ class Described:
     """Its start, such as "decimal integers"."""
     remark: str = field(default="", kw_only=True)
     """Its end, such as " (from line 3 on)"."""
+    row: int | None = field(default=None, kw_only=True)
+    """The values in a row of an array. Text shows its rows by its lines."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,8 @@ class RawBytes(Described):
     readinto: ReadInto
     size: int | None = None
     """In bytes, if known."""
+    packed_bits: bool = False
+    """They were written as single bits."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +72,15 @@ class Integers(Described):
 @dataclass(frozen=True)
 class Floats(Described):
     batches: Batches
+    decimals: int | None = None
+    """The most decimals that the first of them were printed with, trailing zeros too."""
+
+
+@dataclass(frozen=True)
+class Strings(Described):
+    """Tokens or names, as arrays of numpy's string type."""
+
+    batches: Batches
 
 
 @dataclass(frozen=True)
@@ -76,7 +92,7 @@ class Numbers(Described):
     """How many there are, if known."""
 
 
-Values = RawBytes | RawWords | Integers | Floats | Numbers
+Values = RawBytes | RawWords | Integers | Floats | Numbers | Strings
 
 
 def batched(arrays: Iterable[np.ndarray | None]) -> Batches:

@@ -1,6 +1,6 @@
 """Turns proven witnesses into findings, one for each flaw."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 from rngsdp.explaining.base import Explanation
@@ -8,9 +8,13 @@ from rngsdp.explaining.census import CensusExplanation
 from rngsdp.explaining.fields import SdpExplanation
 from rngsdp.explaining.lines import LineExplanation
 from rngsdp.explaining.repeats import BirthdayExplanation, EchoExplanation
+from rngsdp.explaining.symbolic import SymbolExplanation
 from rngsdp.explaining.tables import TableExplanation
 from rngsdp.proof.block import Layout
 from rngsdp.proof.evidence import Account, Evidence, log10_p
+from rngsdp.proof.symbolic.base import SymbolWitness
+from rngsdp.proof.symbolic.replays import ReplayWitness
+from rngsdp.proof.symbolic.roster import save_symbol_witness
 from rngsdp.proof.witnesses.birthday import BirthdayWitness
 from rngsdp.proof.witnesses.census import CensusWitness
 from rngsdp.proof.witnesses.echo import EchoWitness
@@ -28,6 +32,7 @@ EXPLANATIONS: dict[type, type[Explanation[Any]]] = {
     BirthdayWitness: BirthdayExplanation,
     LineWitness: LineExplanation,
 }
+ABOUT_AS_GOOD = 0.7
 FADED = 20.0
 """Nats that a witness has lost since its peak, once its flaw has stopped holding."""
 
@@ -37,14 +42,28 @@ def has_faded(account: Account) -> bool:
     return not account.permanent and account.log_wealth < account.log_peak - FADED
 
 
+def _is_cycle(account: Account) -> bool:
+    return isinstance(account.witness, EchoWitness | ReplayWitness)
+
+
 class Explainer:
     """Explains the accounts of one audit, which read `shrink` bytes of input for each byte of its blocks."""
 
-    def __init__(self, layout: Layout, shrink: int, allow: Collection[str]) -> None:
-        self.layout, self.shrink, self.allow = layout, shrink, allow
+    def __init__(
+        self,
+        layout: Layout,
+        shrink: int,
+        allow: Collection[str],
+        reword: Callable[[Explanation[Any]], Explanation[Any]] | None = None,
+    ) -> None:
+        """`reword` is given if the bits of the words are not the user's own."""
+        self.layout, self.shrink, self.allow, self.reword = layout, shrink, allow, reword
 
     def explain(self, account: Account) -> Explanation[Any]:
-        return EXPLANATIONS[type(account.witness)](account.witness, self.layout)
+        if isinstance(account.witness, SymbolWitness):
+            return SymbolExplanation(account.witness, self.layout)
+        plain = EXPLANATIONS[type(account.witness)](account.witness, self.layout)
+        return self.reword(plain) if self.reword else plain
 
     def is_allowed(self, account: Account) -> bool:
         return bool(self.allow) and (account.detector in self.allow or self.explain(account).kind in self.allow)
@@ -58,15 +77,33 @@ class Explainer:
         """Allowed findings come after the others. Within each group, flaws that stopped holding come last."""
         findings = []
         for allowed in (False, True):
-            proven = self._proven(evidence, allowed)
+            proven = [one for one in self._proven(evidence, allowed) if not one.on_symbols]
+            if allowed and any(_is_cycle(one) for one in self._proven(evidence, False)):
+                proven = [one for one in proven if one.detector in self.allow]  # a cycle is not an algebraic flaw
             flaws: list[list[Account]] = []
             for account in sorted(proven, key=lambda one: (has_faded(one), -self.explain(one).precedence, -one.rate)):
                 if flaw := next((flaw for flaw in flaws if self._same_flaw(flaw[0], account)), None):
                     flaw.append(account)
                 else:
                     flaws.append([account])
+            if symbolic := [one for one in self._proven(evidence, allowed) if one.on_symbols]:
+                flaws = self._with_symbols(flaws, symbolic)
             findings += [self._finding(flaw, allowed) for flaw in flaws]
         return tuple(findings)
+
+    def _with_symbols(self, flaws: list[list[Account]], symbolic: list[Account]) -> list[list[Account]]:
+        """A flaw in the values shows in their words too, so it is one finding, led by the simplest of the best.
+
+        Only a recurrence that wins far faster is a cause of its own.
+        """
+        most = max(account.log_peak for account in symbolic)
+        leader = next(account for account in symbolic if account.log_peak >= ABOUT_AS_GOOD * most)
+        rate = most / max(leader.peak_at, 1)
+        causes = [
+            flaw for flaw in flaws if self.explain(self._leader(flaw)).kind == "algebraic" and flaw[0].rate > 2 * rate
+        ]
+        rest = [account for flaw in flaws if flaw not in causes for account in flaw]
+        return [*causes, [leader, *symbolic, *rest]]
 
     def fields(self, evidence: Evidence) -> tuple[Picture, ...]:
         """The receptive fields of the first proven SDP witness, if there is one."""
@@ -85,19 +122,25 @@ class Explainer:
         """The account that describes a flaw.
 
         Uneven words also repeat, and seem to obey recurrences. So a witness of unevenness leads if it wins at least
-        half as fast as any other.
+        half as fast as any other. So does a witness of a cycle, which obeys recurrences too.
         """
+        if flaw[0].on_symbols:
+            return flaw[0]
         most = max(account.rate for account in flaw)
         for account in flaw:
             explanation, explains = self.explain(account), account is flaw[0] or account.rate >= most / 2 > 0
             if explains and explanation.is_marginal and explanation.kind == "statistical":
+                return account
+        for account in flaw:
+            if _is_cycle(account) and account.rate >= most / 2 > 0 and self.explain(flaw[0]).kind == "algebraic":
                 return account
         return flaw[0]
 
     def _finding(self, flaw: list[Account], allowed: bool) -> Finding:
         leader = self._leader(flaw)
         explanation = self.explain(leader)
-        faded = f" This stopped holding after about byte {self.shrink * leader.peak_at:,}." if has_faded(leader) else ""
+        when = "later" if self.reword else f"after about byte {self.shrink * leader.peak_at:,}"
+        faded = f" This stopped holding {when}." if has_faded(leader) else ""
         return Finding(
             detector=leader.detector,
             kind=explanation.kind,
@@ -107,5 +150,9 @@ class Explainer:
             allowed=allowed,
             also_seen_by=tuple(sorted({account.detector for account in flaw} - {leader.detector})),
             pictures=tuple(explanation.pictures()),
-            witness=save_witness(leader.detector, leader.witness, self.layout),
+            witness=(
+                save_symbol_witness(leader.witness)
+                if isinstance(leader.witness, SymbolWitness)
+                else save_witness(leader.detector, leader.witness, self.layout)
+            ),
         )

@@ -13,6 +13,8 @@ def plumbing_hints(head: bytes, info: SourceInfo) -> tuple[str, ...]:
     """`head` is the start of what the source delivered. The first misreading that fits is the one named."""
     if len(head) < LEAST_WORDS:
         return ()
+    if info.item:  # these words were made from values, and no file holds their bytes
+        return tuple(filter(None, [_idle_bits(head, info)])) if "floats" not in info.reading else ()
     if head.count(head[0]) == len(head):
         return (f"Every byte read is 0x{head[0]:02x}: check that the generator is seeded and its buffer is filled.",)
     signs = (_text_encoding, _newlines, _binary_floats, _narrow_range, _idle_bits)

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from rngsdp.expectations.symbols import Symbols
 from rngsdp.proof.counting import count_bytes
 
 HISTORY = 8 << 20
@@ -51,6 +52,8 @@ class Block:
     layout: Layout
     key: bytes
     """A hash of the stream's first block, which keys all of the audit's own randomness."""
+    symbols: Symbols | None = None
+    """The user's own values that the fresh bytes complete, if they are more than plain words."""
 
     @property
     def origin(self) -> int:

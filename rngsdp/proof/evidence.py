@@ -4,6 +4,9 @@ Every witness holds wealth, which each block multiplies by the witness's e-value
 most 1, and each is paid before the block that it bets on. So on a random stream the total is a non-negative
 supermartingale, and by Ville's inequality it ever reaches 1 / false_alarm with probability at most false_alarm.
 Wealth is never reset or floored. Dropping some, by retiring or allowing a witness, only lowers the total.
+
+Witnesses on symbols know another past than those on words, so the two are not added. Each group has its own total and
+its own part of the stakes, and the larger total counts: the chances that either gets there add up to the same bound.
 """
 
 import math
@@ -39,6 +42,7 @@ class Account:
     log_wealth: float
     opened_at: int = 0
     permanent: bool = False
+    on_symbols: bool = False
     gain: float = 0.0
     """Nats won since it was opened."""
     rate: float = 0.0
@@ -62,6 +66,16 @@ class Account:
         return not self.permanent and self.proven_at is None and (self.gain < HOPELESS or idle)
 
 
+def symbol_accounts(witnesses: Sequence[tuple[str, Witness]], share: float) -> list[Account]:
+    """Splits `share` between witnesses on symbols, each given with its detector. They are staked only this once."""
+    stake = math.log(share / len(witnesses)) if witnesses else 0.0
+    return [Account(detector, witness, stake, permanent=True, on_symbols=True) for detector, witness in witnesses]
+
+
+def _log_total(accounts: Sequence[Account]) -> float:
+    return max(log_sum(one.log_wealth for one in accounts if one.on_symbols == group) for group in (False, True))
+
+
 class Purse:
     """One detector's share of the stakes: half for witnesses that it learns, half for any that need no learning."""
 
@@ -77,7 +91,7 @@ class Purse:
     @classmethod
     def replaying(cls, detector: str, share: float, witnesses: Sequence[Witness]) -> "Purse":
         """Splits the whole share between saved witnesses, and has none left for others."""
-        purse, stake = cls(detector, share), math.log(share / len(witnesses))
+        purse, stake = cls(detector, 1), math.log(share / len(witnesses)) if witnesses else 0.0
         purse.learned = {i: Account(detector, one, stake, permanent=True) for i, one in enumerate(witnesses)}
         purse.log_share = -math.inf
         return purse
@@ -110,9 +124,16 @@ class Purse:
 class Evidence:
     """The total wealth. For each block in turn, call `open`, then `settle`, and only then `admit`."""
 
-    def __init__(self, purses: Sequence[Purse], false_alarm: float, is_allowed: Callable[[Account], bool]) -> None:
-        """The shares of `purses` sum to at most 1. An account that `is_allowed` is left out of the total."""
+    def __init__(
+        self,
+        purses: Sequence[Purse],
+        false_alarm: float,
+        is_allowed: Callable[[Account], bool],
+        on_symbols: Sequence[Account] = (),
+    ) -> None:
+        """The shares of `purses` and the wealth `on_symbols` sum to at most 1. What `is_allowed` is left out."""
         self.purses = {purse.detector: purse for purse in purses}
+        self.on_symbols = on_symbols
         self.threshold = -math.log(false_alarm)
         self.is_allowed = is_allowed
         self.position = 0
@@ -127,7 +148,7 @@ class Evidence:
 
     @property
     def accounts(self) -> list[Account]:
-        return [account for purse in self.purses.values() for account in purse.accounts]
+        return [*(account for purse in self.purses.values() for account in purse.accounts), *self.on_symbols]
 
     def open(self, block: Block) -> list[Account]:
         """The accounts that bet on `block`. A proven but allowed one bets on only to show that its flaw lasts."""
@@ -148,9 +169,10 @@ class Evidence:
             account.settle(log_e, block)
         self.position, self.betting = block.stop, None
         for purse in self.purses.values():
-            purse.log_peak = max(purse.log_peak, log_sum(account.log_wealth for account in purse.accounts))
+            own = [account for account in self.on_symbols if account.detector == purse.detector]
+            purse.log_peak = max(purse.log_peak, _log_total([*purse.accounts, *own]))
         counted = [account for account in self.accounts if not self.is_allowed(account)]
-        self.log_total = log_sum(account.log_wealth for account in counted)
+        self.log_total = _log_total(counted)
         self.log_peak = max(self.log_peak, self.log_total)
         proven = [account for account in self.accounts if account.log_wealth >= self.threshold]
         if self.log_total >= self.threshold:  # several may cross together, where none does alone

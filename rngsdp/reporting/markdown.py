@@ -20,7 +20,7 @@ def _audit(result: AuditResult) -> Iterator[str]:
     for hint in result.hints:
         yield f"> **Hint:** {_code(hint)}"
     for number, finding in enumerate(result.findings, 1):
-        yield f"{number}. {_code(finding.description)}\\\n   {_prose(wording.finding_note(finding))}"
+        yield f"{number}. {_code(finding.description)}\\\n   {_prose(wording.finding_note(finding, result.source))}"
     cells = ([_prose(cell) for cell in wording.detector_cells(row)] for row in result.detectors)
     yield _table(wording.DETECTOR_HEADINGS, "|:--" + "|--:" * (len(wording.DETECTOR_HEADINGS) - 1) + "|", cells)
     if command := wording.same_stream_command(result):

@@ -74,7 +74,9 @@ def _findings(result: AuditResult) -> Table:
     return _labelled(
         (
             Text(f"{number}.", "yellow" if finding.allowed else "bold red"),
-            Text.assemble(wording.printable(finding.description), "\n", (wording.finding_note(finding), "dim")),
+            Text.assemble(
+                wording.printable(finding.description), "\n", (wording.finding_note(finding, result.source), "dim")
+            ),
         )
         for number, finding in enumerate(result.findings, 1)
     )

@@ -4,7 +4,7 @@ import math
 import shlex
 from collections import Counter, defaultdict
 
-from rngsdp.result import AuditResult, BatchResult, BatchRow, DetectorRow, Finding, Outcome, Verification
+from rngsdp.result import AuditResult, BatchResult, BatchRow, DetectorRow, Finding, Outcome, SourceInfo, Verification
 from rngsdp.units import format_size
 
 DETECTOR_HEADINGS = ("detector", "bytes seen", "images", "rejected", "95% interval", "alpha", "p")
@@ -27,7 +27,7 @@ def headline(outcome: Outcome) -> str:
 
 
 def _summary(result: AuditResult) -> str:
-    size = format_size(result.bytes_read)
+    size = amount(result.bytes_read, result.source)
     allowed = sum(finding.allowed for finding in result.findings)
     if result.verdict == "inconclusive":
         return f"{result.reason} ({size} read)" if result.bytes_read else result.reason
@@ -47,7 +47,7 @@ def facts(outcome: Outcome) -> list[tuple[str, str]]:
     lines = [
         ("source", source.name + ("" if source.seed is None else f", seed {source.seed}")),
         ("read as", source.reading),
-        ("examined", f"{format_size(outcome.bytes_read)}{took}; {outcome.reason}"),
+        ("examined", f"{amount(outcome.bytes_read, source)}{took}; {outcome.reason}"),
         *_effort(outcome),
         ("evidence", f"p = {format_p(outcome.log10_p)}; a random stream fails {bound}"),
         ("sha256", outcome.sha256),
@@ -82,10 +82,10 @@ def caveat(outcome: Outcome) -> str | None:
     return "A pass covers only the bytes examined, and claims no cryptographic strength."
 
 
-def finding_note(finding: Finding) -> str:
+def finding_note(finding: Finding, source: SourceInfo) -> str:
     parts = [
         f"{finding.detector}, {finding.kind}" + (", allowed" if finding.allowed else ""),
-        f"proven after {format_size(finding.detected_at)}",
+        f"proven after {amount(finding.detected_at, source)}",
         f"p = {format_p(finding.log10_p)}",
     ]
     if finding.also_seen_by:
@@ -104,7 +104,7 @@ def detector_cells(row: DetectorRow) -> tuple[str, ...]:
 def row_cells(row: BatchRow) -> tuple[str, ...]:
     size = p = "-"
     if row.result is not None:
-        size, p = format_size(row.result.bytes_read), format_p(row.result.log10_p)
+        size, p = amount(row.result.bytes_read, row.result.source), format_p(row.result.log10_p)
     return printable(row.name), row.verdict.upper(), size, p, row_note(row)
 
 
@@ -122,6 +122,11 @@ def row_note(row: BatchRow) -> str:
 def same_stream_command(result: AuditResult) -> str | None:
     arguments = result.source.arguments
     return printable(shlex.join(["rngsdp", "audit", *arguments])) if arguments else None
+
+
+def amount(size: int, source: SourceInfo) -> str:
+    """So many bytes of words, in the user's own terms."""
+    return _count(size // source.item_bytes, source.item) if source.item and source.item_bytes else format_size(size)
 
 
 def format_p(log10_p: float) -> str:

@@ -13,7 +13,7 @@ from rngsdp.result import AuditResult, BatchResult, Outcome, Verification, rows_
 from rngsdp.running.batch import plan, run_batch
 from rngsdp.running.config import make_settings, read_options
 from rngsdp.running.engine import run_audit
-from rngsdp.running.verification import run_verification
+from rngsdp.running.verification import open_for, run_verification
 from rngsdp.sources.base import Source
 from rngsdp.sources.opening import open_source
 from rngsdp.sources.spec import SourceSpec
@@ -57,12 +57,16 @@ def verify(
     saved = witness_file.witnesses_of(witnesses) if isinstance(witnesses, AuditResult) else witness_file.load(witnesses)
     if saved is None:
         raise RngsdpError("only a failed audit has witnesses to verify")
-    return uninterrupted(run_verification(saved, open_with_options(source, options), settings))
+    return uninterrupted(run_verification(saved, open_for(saved, spec_of(source, options)), settings))
 
 
 def open_with_options(target: object, options: Mapping[str, Any]) -> Source:
     """Open `target` as the source options among `options` say."""
-    return open_source(SourceSpec(target, **read_options(options, SourceOptions)))
+    return open_source(spec_of(target, options))
+
+
+def spec_of(target: object, options: Mapping[str, Any]) -> SourceSpec:
+    return SourceSpec(target, **read_options(options, SourceOptions))
 
 
 def uninterrupted(outcome: T) -> T:

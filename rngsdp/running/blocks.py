@@ -7,7 +7,8 @@ from collections.abc import Callable
 import numpy as np
 
 from rngsdp.errors import RngsdpError
-from rngsdp.expectations.packing import Packer
+from rngsdp.expectations.packing import Packer, unpack
+from rngsdp.expectations.symbols import Symbols, integer_alphabet
 from rngsdp.proof.block import FIRST, HISTORY, LARGEST, Block, Layout, block_size
 from rngsdp.running.intake import Intake
 
@@ -22,6 +23,12 @@ class BlockReader:
         info = intake.source.info
         self.intake, self.packer = intake, Packer(info.word, info.bits)
         self.layout = Layout(self.packer.width if info.word and self.packer.width >= 8 else None, self.packer.filler)
+        self.meaning, self._queue = intake.source.meaning, intake.source.meaning.symbols
+        self._sample_bits = 1 if self.meaning.packed_bits else self.packer.bits
+        self.alphabet = self._queue.alphabet if self._queue else None
+        """Of the symbols that each block carries. Binary samples narrower than a byte have them too."""
+        if self._sample_bits < 8 and not (self._queue or self.meaning.derived):
+            self.alphabet = integer_alphabet(range(2**self._sample_bits))
         self._buffer, self._spare = (np.empty(CAPACITY, np.uint8) for _ in range(2))
         self._origin = self._start = self._filled = 0
         """Stream positions: of the buffer's first byte, of the next block, and of the end of what has been read."""
@@ -49,7 +56,17 @@ class BlockReader:
             return None
         data = self._buffer[max(start - HISTORY, 0) - self._origin : stop - self._origin]
         self._start, self._key = stop, self._key or hashlib.sha256(data.data).digest()
-        return Block(data, start, stop, self.layout, self._key)
+        return Block(data, start, stop, self.layout, self._key, self._symbols(data[start - stop :], start))
+
+    def _symbols(self, fresh: np.typing.NDArray[np.uint8], start: int) -> Symbols | None:
+        if self._queue:
+            is_last = self.is_exhausted  # then it has the few values that did not fill a byte, too
+            words = self.intake.count * 8 // self.packer.word if is_last else self._start * 8 // self.packer.width
+            return self._queue.take(words, is_last)
+        if self.alphabet is None:
+            return None
+        samples = unpack(fresh, self._sample_bits)
+        return Symbols(samples, start * len(samples) // len(fresh))
 
     def read_ahead(self, is_needless: Callable[[], bool]) -> None:
         """Read the next block and as much again, which shows whether the end is near, or until that `is_needless`."""

@@ -9,13 +9,17 @@ from functools import partial
 from typing import Any, Self
 
 from rngsdp.detectors import DETECTORS
-from rngsdp.errors import ProducerError, RngsdpError
+from rngsdp.errors import ProducerError, RngsdpError, spelled
+from rngsdp.explaining.base import Explanation
+from rngsdp.explaining.derived import DerivedExplanation
 from rngsdp.explaining.findings import Explainer
 from rngsdp.explaining.hints import plumbing_hints
 from rngsdp.learners.base import Proposal, worth_a_stake
 from rngsdp.learners.scheduler import Scheduler
 from rngsdp.proof.block import Block
-from rngsdp.proof.evidence import Evidence, Purse, log10_p
+from rngsdp.proof.evidence import Account, Evidence, Purse, log10_p, symbol_accounts
+from rngsdp.proof.leeway import GuessedRange, for_rounding
+from rngsdp.proof.symbolic.roster import SAVED_TYPE, load_symbol_witness, symbol_witnesses
 from rngsdp.proof.witnesses.base import Witness
 from rngsdp.proof.witnesses.saved import load_witness
 from rngsdp.result import AuditResult, DetectorRow, Ending, Verdict
@@ -57,6 +61,20 @@ def run_witnesses(
         return Run.replaying(source, settings, witnesses).complete(progress)
 
 
+def _start_reading(source: Source, settings: Settings) -> BlockReader:
+    source.keep_symbols()
+    return BlockReader(Intake(source, settings))
+
+
+def _wording_of(reader: BlockReader) -> Callable[[Explanation[Any]], Explanation[Any]] | None:
+    """How to speak of values, where the bits of the words are not the user's own."""
+    if not reader.meaning.derived:
+        return None
+    queue = reader.meaning.symbols
+    words = queue.row_words / queue.alphabet.width if queue else 1
+    return partial(DerivedExplanation, alphabet=reader.alphabet, value_bytes=words * reader.packer.width / 8)
+
+
 class Run:
     def __init__(
         self,
@@ -65,38 +83,50 @@ class Run:
         purses: Sequence[Purse],
         rates: dict[str, RejectionRate],
         scheduler: Scheduler,
+        on_symbols: Sequence[Account] = (),
     ) -> None:
         self.reader, self.settings, self.rates, self.scheduler = reader, settings, rates, scheduler
-        self.explainer = Explainer(reader.layout, reader.packer.shrink, settings.allow)
-        self.evidence = Evidence(purses, settings.false_alarm, self.explainer.is_allowed)
+        self.explainer = Explainer(reader.layout, reader.packer.shrink, settings.allow, _wording_of(reader))
+        self.evidence = Evidence(purses, settings.false_alarm, self.explainer.is_allowed, on_symbols)
+        self.guess = GuessedRange(reader.alphabet) if reader.alphabet and reader.alphabet.seen else None
         self.scored: Counter[str] = Counter()
         """Bytes that each detector's witnesses have bet on."""
         self.trace: list[tuple[int, float]] = []
 
     @classmethod
     def learning(cls, source: Source, settings: Settings, alphas: Sequence[float]) -> Self:
-        """With the chosen detectors, or all, which get equal shares of the stakes."""
+        """With the chosen detectors, or all, which get equal shares of the stakes. Symbols, if any, get half."""
         from rngsdp.learners.roster import learners_of, opening_witnesses  # a replay needs no search
 
-        reader = BlockReader(Intake(source, settings))
+        reader = _start_reading(source, settings)
         names = [name for name in DETECTORS if name in (settings.detectors or DETECTORS)]
-        purses = [Purse(name, 1 / len(names), opening_witnesses(name, reader.layout)) for name in names]
+        witnesses = symbol_witnesses(reader.alphabet) if reader.alphabet else []
+        on_symbols = symbol_accounts([(one.detector, one) for one in witnesses if one.detector in names], 1 / 2)
+        share = (1 / 2 if on_symbols else 1) / len(names)
+        purses = [Purse(name, share, opening_witnesses(name, reader.layout)) for name in names]
         scheduler = Scheduler(learners_of(names, reader.layout), settings.effort)
-        return cls(reader, settings, purses, {name: RejectionRate(alphas) for name in names}, scheduler)
+        return cls(reader, settings, purses, {name: RejectionRate(alphas) for name in names}, scheduler, on_symbols)
 
     @classmethod
     def replaying(cls, source: Source, settings: Settings, saved: list[dict[str, Any]]) -> Self:
         """With saved witnesses, which get equal stakes, and no learners."""
         if not saved:
             raise RngsdpError("there is no witness to replay")
-        reader = BlockReader(Intake(source, settings))
+        reader = _start_reading(source, settings)
         groups: dict[str, list[Witness]] = {}
+        symbolic: list[tuple[str, Witness]] = []
         for data in saved:
-            name, witness = load_witness(data, reader.layout)
-            groups.setdefault(name, []).append(witness)
+            if data.get("type") == SAVED_TYPE:
+                one = load_symbol_witness(data, reader.alphabet)
+                symbolic.append((one.detector, one))
+                groups.setdefault(one.detector, [])
+            else:
+                name, witness = load_witness(data, reader.layout)
+                groups.setdefault(name, []).append(witness)
         purses = [Purse.replaying(name, len(group) / len(saved), group) for name, group in groups.items()]
-        rates = {name: RejectionRate([settings.alpha], group[0]) for name, group in groups.items()}
-        return cls(reader, settings, purses, rates, Scheduler([], settings.effort))
+        rates = {name: RejectionRate([settings.alpha], next(iter(group), None)) for name, group in groups.items()}
+        on_symbols = symbol_accounts(symbolic, len(symbolic) / len(saved))
+        return cls(reader, settings, purses, rates, Scheduler([], settings.effort), on_symbols)
 
     @property
     def bytes_read(self) -> int:
@@ -141,7 +171,7 @@ class Run:
         ratings = [partial(rate.rate, block) for rate in self.rates.values() if rate.is_due(block)]
         results = workers.run([*bets, *(lesson for _, lesson in lessons), *ratings], self.reader.read_ahead)
 
-        self.evidence.settle(block, results[: len(bets)])
+        self.evidence.settle(block, self._fair(block, accounts, results[: len(bets)]))
         self.scored.update(dict.fromkeys((account.detector for account in accounts), len(block.fresh)))
         if self.evidence.log_total > -math.inf:
             self.trace.append((self.bytes_read, self.evidence.log_total / math.log(10)))
@@ -152,6 +182,26 @@ class Run:
             self.rates[name].consider(proposals)
             self.evidence.admit(name, worth_a_stake(proposals), learned_until=block.stop)
 
+    def _fair(self, block: Block, accounts: Sequence[Account], scores: Sequence[float]) -> list[float]:
+        """The scores, less what rounding or a wrongly guessed range could have won."""
+        words, unevenness = len(block.fresh) * 8 // self.reader.packer.width, self.reader.meaning.unevenness
+        cost = self.guess.cost(block.symbols) if self.guess and block.symbols else 0.0
+        return [
+            (score if account.on_symbols else for_rounding(score, words, unevenness)) - cost
+            for account, score in zip(accounts, scores, strict=True)
+        ]
+
+    def _doubt(self) -> str | None:
+        """Why a pass would rest on a guess."""
+        guess, alphabet = self.guess, self.reader.alphabet
+        if guess and alphabet and guess.is_refuted(self.settings.false_alarm):
+            low, high = ((alphabet.first or 0) + end for end in (guess.low, guess.high))
+            return (
+                f"the values stay within {low}..{high}, which is a flaw if they should fill their word: "
+                f"give {spelled('range', f'{low}..{high}')} or {spelled('bits', guess.size.bit_length() - 1)}"
+            )
+        return self.reader.meaning.doubt
+
     def _verdict(self, ending: Ending) -> tuple[Verdict, str]:
         reason, packer = REASONS.get(ending) or self.reader.intake.failure, self.reader.packer
         if self.evidence.failed:
@@ -160,10 +210,12 @@ class Run:
             return "inconclusive", reason
         if not self.bytes_read:
             return "inconclusive", "the input was empty"
-        if self.bytes_read * packer.bits < LEAST_BYTES * packer.word:
+        if self.bytes_read * (self.reader.meaning.worth or packer.bits) < LEAST_BYTES * packer.word:
             return "inconclusive", f"{reason} before 1 KiB of counted bits"
         if self.bytes_read < self.settings.min_bytes:
             return "inconclusive", f"{reason} before the {self.settings.min_bytes} bytes that --min-bytes asks for"
+        if doubt := self._doubt():
+            return "inconclusive", f"no flaw found, but {doubt}"
         return "pass", reason
 
     def _result(self, ending: Ending, seconds: float) -> AuditResult:
@@ -179,7 +231,7 @@ class Run:
             false_alarm=self.settings.false_alarm,
             detectors=tuple(map(self._detector_row, self.rates)),
             findings=self.explainer.findings(self.evidence),
-            hints=plumbing_hints(head, info) if verdict == "fail" else (),
+            hints=plumbing_hints(head, info) if verdict == "fail" and not self.reader.meaning.derived else (),
             fields=self.explainer.fields(self.evidence),
             trace=tuple(self.trace),
             effort=self.settings.effort if self.scheduler.detectors else None,

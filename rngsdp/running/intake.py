@@ -9,6 +9,7 @@ from rngsdp.errors import ProducerError
 from rngsdp.result import Ending
 from rngsdp.running.settings import DEFAULT_MAX_BYTES, Settings
 from rngsdp.sources.base import Source
+from rngsdp.sources.silence import SUSPECT_SECONDS, Silence
 
 HEAD = 1 << 20
 
@@ -24,6 +25,7 @@ class Intake:
         self.ending: Ending | None = None
         self.failure = ""
         """What happened to a producer that failed."""
+        self._silence = Silence()
         # A source that guesses its format knows its words only once data has come, so wait for one byte.
         try:
             while not (self.ending or self.count):
@@ -34,6 +36,7 @@ class Intake:
     def read(self, out: NDArray[np.uint8]) -> int:
         """Read once into `out`, and return how many bytes came. None may: only `ending` marks the end."""
         buffer = out.data[: None if self.limit is None else self.limit - self.count]
+        asked_at = time.monotonic()
         try:
             got = self.source.readinto(buffer)
         except ProducerError as error:
@@ -41,10 +44,14 @@ class Intake:
             return 0
         self.head += buffer[: min(got or 0, HEAD - len(self.head))]
         self.count += got or 0
+        self._silence.note(bool(got), time.monotonic() - asked_at)
         if got == 0:
             self.ending = Ending.STREAM_ENDED
         elif self.count == self.limit:
             self.ending = Ending.BYTE_LIMIT
-        elif time.monotonic() > self.deadline:
+        elif time.monotonic() > self.deadline and self._silence.is_suspect:
+            self.ending = Ending.PRODUCER_FAILED
+            self.failure = f"the input stalled: it gave nothing for {self._silence.seconds:.1f} s"
+        elif time.monotonic() > self.deadline + (0 if got else SUSPECT_SECONDS):  # a silence may be a stall's start
             self.ending = Ending.TIME_LIMIT
         return got or 0

@@ -3,15 +3,25 @@
 import math
 from dataclasses import replace
 
+from rngsdp.expectations.declared import WORDS
 from rngsdp.reporting.witness_file import Witnesses
 from rngsdp.result import Verification
 from rngsdp.running.engine import Progress, run_witnesses
 from rngsdp.running.settings import DEFAULT_MAX_BYTES, Settings
 from rngsdp.sources.base import Source
+from rngsdp.sources.opening import open_source
+from rngsdp.sources.spec import SourceSpec
 from rngsdp.units import format_size
 
 MARGIN = 4
 """A flaw is gone only after this many times the bytes that it took to learn and prove it."""
+
+
+def open_for(witnesses: Witnesses, spec: SourceSpec) -> Source:
+    """Open a source so that rounded floats give words as wide as those that the witnesses were learned on."""
+    sizes = [(finding.witness.get("word"), finding.witness.get("filler")) for finding in witnesses.findings]
+    widths = [word - filler for word, filler in sizes if word in WORDS and filler in range(word)]
+    return open_source(spec, learned_bits=int(widths[0]) if widths else None)
 
 
 def bytes_needed(witnesses: Witnesses, false_alarm: float) -> int:

@@ -46,9 +46,10 @@ def merge(producers: list[Producer], word: int | None) -> Producer:
         raise RngsdpError("generators that give different kinds of value cannot be interleaved")
 
     def arrays(count: int) -> Any:
-        return interleave([producer.arrays(max(256, count // len(producers))) for producer in producers])
+        return interleave([producer.arrays(max(256, count // len(producers))) for producer in producers], row)
 
-    return replace(producers[0], arrays=arrays, count=None)
+    row = _output_size(producers[0])
+    return replace(producers[0], arrays=arrays, count=None, row=row)
 
 
 def _derive(parent: Any, mode: str, count: int) -> list[Any]:
@@ -75,9 +76,15 @@ def _firsts(start: Callable[[int], Producer], seeds: range) -> Producer:
             values = next((array for array in producer.arrays(1) if array.size), None)
             if values is None:
                 raise RngsdpError("the generator gave nothing for one of the seeds")
-            yield values[:1]
+            yield values[:row]
 
-    return replace(first, arrays=arrays, finite=True, count=seeds.stop - seeds.start)
+    row = _output_size(first)
+    return replace(first, arrays=arrays, finite=True, count=row * (seeds.stop - seeds.start), row=row)
+
+
+def _output_size(producer: Producer) -> int:
+    """One output is a row if the user expects rows, and otherwise one value."""
+    return producer.row if producer.row and producer.keeps_rows else 1
 
 
 def _in_words(producer: Producer, word: int | None) -> Producer:

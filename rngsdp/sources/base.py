@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Self
 
+from rngsdp.expectations.words import Meaning
 from rngsdp.result import SourceInfo
 
 
@@ -10,6 +11,11 @@ class Source(ABC):
     """A stream of little-endian words whose counted bits are uniform and independent if the generator is sound."""
 
     info: SourceInfo
+    meaning = Meaning()
+    """Like `info`, it is final once the first byte has been read."""
+
+    def keep_symbols(self) -> None:  # noqa: B027
+        """Fill `meaning.symbols` as words are read. Call it before the first read, and then keep taking them."""
 
     @abstractmethod
     def readinto(self, buffer: memoryview) -> int | None:

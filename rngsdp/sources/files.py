@@ -6,6 +6,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from rngsdp.errors import RngsdpError
@@ -20,7 +21,7 @@ def open_file(path: str, decoding: Decoding) -> Opened:
     """The path "-" is standard input."""
     file = open_path(path)
     stream = from_file(file)
-    feed = Feed(stream, replace(decoding, named_gzip=path.endswith(".gz")))
+    feed = Feed(stream, replace(decoding, suffix=Path(path).suffix))
     return Opened("standard input" if path == "-" else path, [feed], stream.finite, close=file.close)
 
 

@@ -79,7 +79,8 @@ def _open_object(thing: Any, name: str, seeding: Seeding, decoding: Decoding, bi
 
     def wrap(made: Any) -> Producer:
         is_output = seeding.mode == "first" and isinstance(made, int | float | np.number)
-        return producer_of([made] if is_output else made, bits)
+        is_output |= seeding.mode == "first" and decoding.rows and isinstance(made, list | tuple | np.ndarray)
+        return replace(producer_of([made] if is_output else made, bits, decoding.strings), keeps_rows=decoding.rows)
 
     if parameters and "seed" in parameters and parameters["seed"].kind != parameters["seed"].POSITIONAL_ONLY:
         producer, streams = arrange(lambda seed: thing(seed=seed), wrap, seeding, decoding.word)
@@ -90,7 +91,7 @@ def _open_object(thing: Any, name: str, seeding: Seeding, decoding: Decoding, bi
         refuse(unseeded, seed=seeding.seed)
         if seeding.mode in (None, "seeds", "first"):
             seeding.refuse(unseeded)
-        if decoding.column is not None and hasattr(thing, "__array__"):
+        if decoding.column not in (None, "all") and hasattr(thing, "__array__"):
             thing, decoding = _column(thing, decoding.column), replace(decoding, column=None)
         if isinstance(thing, list | tuple) and thing and is_generator(thing[0]):
             producer = merge([wrap(each) for each in thing], decoding.word)
@@ -102,7 +103,7 @@ def _open_object(thing: Any, name: str, seeding: Seeding, decoding: Decoding, bi
     return Opened(name, [_feed(producer, decoding)], producer.finite, seed, streams)
 
 
-def _column(table: Any, column: str | int) -> Any:
+def _column(table: Any, column: str | int | None) -> Any:
     if column in getattr(table, "columns", ()):  # a data frame
         return table[column]
     values = np.asarray(table)
@@ -113,7 +114,7 @@ def _feed(producer: Producer, decoding: Decoding) -> Feed:
     arrays = _guarded(producer)
     if producer.is_bytes:
         return Feed(ByteStream(from_chunks(arrays), size=producer.count), decoding)
-    return Feed(NumberArrays(arrays, producer.dtype, producer.bits, producer.count), decoding)
+    return Feed(NumberArrays(arrays, producer.dtype, producer.bits, producer.count, producer.row), decoding)
 
 
 def _guarded(producer: Producer) -> Iterator[np.ndarray]:

@@ -10,7 +10,7 @@ from rngsdp.expectations.reads import from_chunks
 from rngsdp.expectations.values import (
     alike,
 )
-from rngsdp.expectations.words import Words
+from rngsdp.expectations.words import Meaning, Words
 from rngsdp.sources.bytestream import ByteStream
 from rngsdp.sources.formats import raw
 
@@ -30,15 +30,20 @@ def join_words(streams: Sequence[Words], which: str) -> Words:
         )
     word = first.word or RAW_WORD
     merged = interleave([raw.items(ByteStream(words.readinto), f"<u{word // 8}") for words in streams])
-    return Words(from_chunks(merged), f"{reading}, {word} bits at a time", word, first.bits)
+    meaning = Meaning(
+        derived=first.meaning.derived,
+        unevenness=max(words.meaning.unevenness for words in streams),
+        doubt=next(filter(None, (words.meaning.doubt for words in streams)), None),
+    )
+    return Words(from_chunks(merged), f"{reading}, {word} bits at a time", word, first.bits, meaning=meaning)
 
 
-def interleave(streams: Sequence[Iterator[np.ndarray | None]]) -> Iterator[np.ndarray | None]:
-    """Arrays that take a value from each stream in turn, until the shortest ends."""
+def interleave(streams: Sequence[Iterator[np.ndarray | None]], row: int = 1) -> Iterator[np.ndarray | None]:
+    """Arrays that take `row` values from each stream in turn, until the shortest ends."""
     waiting = [np.empty(0)] * len(streams)
     while True:
         for i, stream in enumerate(streams):
-            while not waiting[i].size:
+            while waiting[i].size < row:
                 try:
                     array = next(stream)
                 except StopIteration:
@@ -46,7 +51,7 @@ def interleave(streams: Sequence[Iterator[np.ndarray | None]]) -> Iterator[np.nd
                 if array is None:
                     yield None
                 else:
-                    waiting[i] = array
-        count = min(array.size for array in waiting)
-        yield np.stack(alike([array[:count] for array in waiting]), axis=1).ravel()
+                    waiting[i] = np.concatenate(alike([waiting[i], array])) if waiting[i].size else array
+        count = min(array.size for array in waiting) // row * row
+        yield np.stack(alike([array[:count].reshape(-1, row) for array in waiting]), axis=1).ravel()
         waiting = [array[count:] for array in waiting]

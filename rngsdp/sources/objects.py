@@ -4,6 +4,7 @@ import array
 import inspect
 import random
 import time
+import uuid
 from collections.abc import Callable, Iterable, Iterator, Sized
 from dataclasses import dataclass, replace
 from itertools import chain, islice, repeat, starmap
@@ -33,6 +34,10 @@ class Producer:
     is_text: bool = False
     finite: bool = False
     count: int | None = None
+    row: int | None = None
+    """How many values make a row, if they come as rows."""
+    keeps_rows: bool = False
+    """Its rows must stay whole when streams are interleaved."""
 
 
 def drawn(draw: Callable[[int], np.ndarray], word: int, bits: int | None = None) -> Producer:
@@ -40,8 +45,11 @@ def drawn(draw: Callable[[int], np.ndarray], word: int, bits: int | None = None)
     return Producer(lambda count: map(draw, repeat(count)), np.dtype(f"u{word // 8}"), bits)
 
 
-def producer_of(thing: Any, bits: int | None = None) -> Producer:
-    """The producer that draws from any supported object. `bits` is how many to ask of one like `getrandbits`."""
+def producer_of(thing: Any, bits: int | None = None, tokens: bool = False) -> Producer:
+    """The producer that draws from any supported object. `bits` is how many to ask of one like `getrandbits`.
+
+    If `tokens` are expected, each piece of bytes that it gives is one.
+    """
     if isinstance(thing, np.random.Generator):
         thing = thing.bit_generator
     if isinstance(thing, np.random.BitGenerator):
@@ -55,9 +63,9 @@ def producer_of(thing: Any, bits: int | None = None) -> Producer:
     if hasattr(thing, "__array__") or isinstance(thing, array.array):
         return _from_array(np.asarray(thing))
     if isinstance(thing, Iterable):
-        return replace(_from_items(iter(thing)), finite=isinstance(thing, Sized))
+        return replace(_from_items(iter(thing), tokens), finite=isinstance(thing, Sized))
     if callable(thing):
-        return _from_function(thing, bits)
+        return _from_function(thing, bits, tokens)
     raise RngsdpError(
         f"cannot audit an object of type {type(thing).__name__}: "
         "give a numpy or random generator, a function, an iterator, an array, bytes or a file"
@@ -91,18 +99,20 @@ def _from_random(generator: random.Random) -> Producer:
 
 
 def _from_array(values: np.ndarray) -> Producer:
-    if values.dtype == object:
-        return replace(_from_items(iter(values.flat)), finite=True)
+    if values.dtype.kind in "OUST":
+        items = values.astype(str) if values.dtype.kind == "S" else values
+        return replace(_from_items(iter(items.flat) if items.ndim != 2 else map(list, items)), finite=True)
     flat = values.reshape(-1) if values.flags.c_contiguous or values.ndim == 1 else values.flat
     return Producer(
         lambda count: (np.ascontiguousarray(flat[start : start + count]) for start in range(0, values.size, count)),
         values.dtype,
         finite=True,
         count=values.size,
+        row=values.shape[-1] if values.ndim > 1 else None,
     )
 
 
-def _from_function(function: Callable[..., Any], bits: int | None) -> Producer:
+def _from_function(function: Callable[..., Any], bits: int | None, tokens: bool = False) -> Producer:
     if getattr(function, "__name__", "").endswith("randbits"):
         width = 32 if (bits or 32) <= 32 else 64
         return drawn(lambda count: np.fromiter(map(function, repeat(width, count)), f"u{width // 8}"), width)
@@ -126,17 +136,44 @@ def _from_function(function: Callable[..., Any], bits: int | None) -> Producer:
         return _from_blocks(first, lambda count: map(draw, repeat(count)))
     first = function()
     if is_generator(first):
-        return producer_of(first, bits)
-    return _from_items(chain([first], starmap(function, repeat(()))))
+        return producer_of(first, bits, tokens)
+    return _from_items(chain([first], starmap(function, repeat(()))), tokens)
 
 
-def _from_items(items: Iterator[Any]) -> Producer:
+def _from_items(items: Iterator[Any], tokens: bool = False) -> Producer:
     first = next(items, b"")
+    if spell := _speller(first, tokens):
+        first, items = spell(first), map(spell, items)
     if isinstance(first, (*BYTES, str)):
         return _from_blocks(first, lambda count: map(_join, _groups(items, max(1, count // max(1, len(first))))))
+    if np.ndim(first) == 1:
+        return _from_rows(first, items)
     if isinstance(first, Sized):
         return _from_blocks(first, lambda _count: items)
     return Producer(lambda count: map(_numbers, _groups(chain([first], items), count)))
+
+
+def _speller(first: Any, tokens: bool) -> Callable[[Any], str] | None:
+    """How to write items like this one as lines of text, if they are to be read that way."""
+    if isinstance(first, uuid.UUID):
+        return str
+    if isinstance(first, BYTES) and tokens and len(first):
+        return lambda item: bytes(item).hex()
+    if isinstance(first, Sized) and isinstance(first, Iterable) and isinstance(next(iter(first), None), str):
+        return None if isinstance(first, str) else ",".join
+    return None
+
+
+def _from_rows(first: Any, rest: Iterator[Any]) -> Producer:
+    """Lists or arrays, which are gathered if they are short. Each is copied at once, since it may be filled again."""
+    is_array, width = hasattr(first, "__array__"), len(first)
+    rows = map(np.array if is_array else list, chain([first], rest))
+
+    def arrays(count: int) -> Iterator[np.ndarray]:
+        for group in _groups(rows, max(1, count // max(1, width))):
+            yield np.concatenate(group, axis=None) if is_array else _numbers(list(chain.from_iterable(group)))
+
+    return Producer(arrays, np.asarray(first).dtype if is_array else None, row=width or None)
 
 
 def _from_blocks(first: Any, rest: Callable[[int], Iterator[Any]]) -> Producer:
@@ -147,9 +184,14 @@ def _from_blocks(first: Any, rest: Callable[[int], Iterator[Any]]) -> Producer:
             is_bytes=True,
             is_text=isinstance(first, str),
         )
-    if hasattr(first, "__array__"):  # copied, since a producer may fill one buffer again and again
+    row = np.shape(first)[-1] if np.ndim(first) > 1 else None
+    if np.ndim(first) == 1 and _speller(first, False):  # many tokens at a time
+        return _from_items(chain.from_iterable(chain([first], rest(1 << 12))))
+    if hasattr(first, "__array__") or row:  # copied, since a producer may fill one buffer again and again
         return Producer(
-            lambda count: (np.array(block).ravel() for block in chain([first], rest(count))), np.asarray(first).dtype
+            lambda count: (np.array(block).ravel() for block in chain([first], rest(count))),
+            np.asarray(first).dtype,
+            row=row,
         )
     return Producer(lambda count: (_numbers(list(block)) for block in chain([first], rest(count))))
 

@@ -1,5 +1,8 @@
 """From a SourceSpec to a Source, in three steps: open it, decode its data to values, and interpret those as words."""
 
+from collections.abc import Callable
+from dataclasses import replace
+
 from rngsdp.expectations.declared import Declared
 from rngsdp.expectations.interpret import interpret
 from rngsdp.expectations.reads import Waiting
@@ -7,7 +10,7 @@ from rngsdp.expectations.words import Words
 from rngsdp.result import SourceInfo
 from rngsdp.sources.base import Source
 from rngsdp.sources.commands import open_command
-from rngsdp.sources.feeds import Opened
+from rngsdp.sources.feeds import Feed, Opened
 from rngsdp.sources.files import open_file, open_file_object
 from rngsdp.sources.formats.decoding import NOTHING, decode
 from rngsdp.sources.formats.options import Decoding
@@ -18,13 +21,19 @@ from rngsdp.sources.spec import SourceSpec
 from rngsdp.sources.wordsource import WordSource
 
 
-def open_source(spec: SourceSpec) -> Source:
-    """The words of the source that `spec` names. The caller closes it. Raises RngsdpError if it cannot be read."""
+def open_source(
+    spec: SourceSpec, tap: Callable[[Feed], Feed] = lambda feed: feed, learned_bits: int | None = None
+) -> Source:
+    """The words of the source that `spec` names. The caller closes it. Raises RngsdpError if it cannot be read.
+
+    The data passes through `tap` before it is decoded. `learned_bits` is that of `Declared`.
+    """
     opened = _open(spec)
     info = SourceInfo(
         opened.name, NOTHING, seed=opened.seed, finite=opened.finite, arguments=spec.arguments(opened.seed)
     )
-    return WordSource(info, _decode_and_interpret(opened, spec.declared), opened.close)
+    declared = replace(spec.declared, learned_bits=learned_bits)
+    return WordSource(info, _decode_and_interpret(opened, declared, tap), opened.close)
 
 
 def _open(spec: SourceSpec) -> Opened:
@@ -42,27 +51,32 @@ def _open(spec: SourceSpec) -> Opened:
     return open_object(thing, spec.gen or name_of(thing), seeding, decoding, spec.bits)
 
 
-def _decode_and_interpret(opened: Opened, declared: Declared) -> Waiting[Words]:
+def _decode_and_interpret(opened: Opened, declared: Declared, tap: Callable[[Feed], Feed]) -> Waiting[Words]:
     streams = []
     for feed in opened.feeds:
         if feed is None:
             yield None
             continue
         with feed.producer_errors_first():
-            values = yield from decode(feed.data, feed.decoding)
+            values = yield from decode(tap(feed).data, feed.decoding)
             words = yield from interpret(values, declared)
         streams.append(words)
     return join_words(streams, opened.streams)
 
 
 def _decoding(spec: SourceSpec) -> Decoding:
-    span = spec.declared.span
+    span, kind, law = spec.declared.span, spec.declared.kind, spec.declared.law
     return Decoding(
         spec.format,
         spec.byte_order,
         spec.column,
         word=spec.declared.binary_word,
-        ranged=span is not None,
+        ranged=not (span is None and kind is None and law is None),
         signed=span is not None and span.start < 0,
-        one_bit=spec.bits == 1 or span == range(2),
+        one_bit=(spec.bits == 1 or span == range(2)) and kind is None and law is None,
+        rows=kind in ("shuffles", "draws"),
+        strings=kind in ("tokens", "uuids")
+        or spec.alphabet is not None
+        or any(isinstance(value, str) for value in getattr(law, "values", None) or ()),
+        decimal=law is not None or (span is not None and kind is not None),
     )

@@ -11,11 +11,10 @@ from typing import cast
 
 from rngsdp.errors import ProducerError, RngsdpError, spelled
 from rngsdp.sources.bytestream import ByteStream, from_file
+from rngsdp.sources.silence import Silence
 
 STALL_SECONDS = 30.0
-"""A program that is silent for this long has stalled."""
-SUSPECT_SECONDS = 0.5
-"""So has one that is silent when the audit's time runs out, for this long and for twice its longest earlier pause."""
+"""A program that is silent for this long has stalled. So has one whose silence is suspect when time runs out."""
 GRACE_SECONDS = 1.0
 
 
@@ -42,7 +41,7 @@ class Program:
             raise RngsdpError(f"cannot run {self._name}: {error.strerror}") from None
         self._pipe = cast(io.FileIO, self._process.stdout)
         self._output = from_file(self._pipe)
-        self._silence = self._longest_pause = 0.0
+        self._silence = Silence()
         self._reported = False
         self.stream = ByteStream(self._readinto)
 
@@ -50,14 +49,14 @@ class Program:
         start = time.monotonic()
         count = self._output.readinto(buffer)
         if count:
-            self._silence, self._longest_pause = 0.0, max(self._silence, self._longest_pause)
+            self._silence.note(True, 0)
             return count
         if count == 0:
             with contextlib.suppress(subprocess.TimeoutExpired):
                 self._process.wait(0.2)
         status = self._process.poll()
-        self._silence += time.monotonic() - start
-        if status or self._silence >= STALL_SECONDS:
+        self._silence.note(False, time.monotonic() - start)
+        if status or self._silence.seconds >= STALL_SECONDS:
             self._reported = True
             raise self._failure(status)
         return 0 if count == 0 and status == 0 else None
@@ -69,7 +68,7 @@ class Program:
         with contextlib.suppress(subprocess.TimeoutExpired):
             self._process.wait(0.02)  # it may be dying just now
         status = self._process.poll()
-        stalled = status is None and self._silence >= max(SUSPECT_SECONDS, 2 * self._longest_pause)
+        stalled = status is None and self._silence.is_suspect
         self.stop()
         if (status or stalled) and not self._reported:
             raise self._failure(status)
@@ -88,7 +87,7 @@ class Program:
 
     def _failure(self, status: int | None) -> ProducerError:
         if not status:
-            return ProducerError(f"{self._name} stalled: it gave nothing for {self._silence:.1f} s")
+            return ProducerError(f"{self._name} stalled: it gave nothing for {self._silence.seconds:.1f} s")
         if status < 0:
             return ProducerError(f"{self._name} was killed by signal {-status} ({signal.strsignal(-status)})")
         return ProducerError(f"{self._name} exited with status {status}")

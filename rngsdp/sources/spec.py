@@ -3,12 +3,14 @@
 import builtins
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, fields
+from functools import cached_property
 from typing import Any
 
 from rngsdp.errors import RngsdpError, flag, spelled
-from rngsdp.expectations.declared import WORDS, Declared
+from rngsdp.expectations.charsets import parse_alphabet
+from rngsdp.expectations.declared import ROW_KINDS, WORDS, Declared
 from rngsdp.expectations.refusal import refuse
 from rngsdp.sources.catalogue import find_generator
 from rngsdp.sources.formats import FORMATS
@@ -49,6 +51,9 @@ class SourceSpec:
     """A name from the header, or a number counted from 1."""
     streams: int | None = None
     stream_mode: str | None = None
+    expect: Any = None
+    """A name from ROW_KINDS, or a distribution."""
+    alphabet: str | None = None
 
     def __post_init__(self) -> None:
         given = sum(source is not None for source in (self.target, self.gen, self.cmd))
@@ -67,12 +72,23 @@ class SourceSpec:
             raise RngsdpError(f"{spelled('bits')} must be from 1 to {self.word or 64}, not {self.bits}")
         if self.declared.span is not None and self.bits is not None:
             raise RngsdpError(f"give {spelled('range')} or {spelled('bits')}, not both")
+        if self.declared.kind not in (None, "tokens") or self.declared.law:
+            refuse("only tokens have one", alphabet=self.alphabet)
+        if self.declared.kind:
+            refuse(f"the input is {self.declared.kind}", bits=self.bits)
         if self.gen is not None:
             because = f"{spelled('gen')} gives numbers, not a file"
-            refuse(because, format=self.format, byte_order=self.byte_order, column=self.column)
+            refuse(
+                because,
+                format=self.format,
+                byte_order=self.byte_order,
+                column=None if self.column == "all" else self.column,
+            )
             if ":" not in self.gen:
                 find_generator(self.gen)
-                refuse("a built-in generator knows its own", range=self.range)
+                refuse(
+                    "a built-in generator knows its own", range=self.range, expect=self.expect, alphabet=self.alphabet
+                )
         self._check_seeding()
 
     def _check_seeding(self) -> None:
@@ -92,9 +108,23 @@ class SourceSpec:
     def path(self) -> str | None:
         return os.fsdecode(self.target) if isinstance(self.target, str | os.PathLike) else None
 
-    @property
+    @cached_property
     def declared(self) -> Declared:
-        return Declared(self.word, self.bits, None if self.range is None else parse_range(self.range))
+        span = None if self.range is None else parse_range(self.range)
+        kind = law = alphabet = None
+        if isinstance(self.expect, str) and f"{self.expect.lower().removesuffix('s')}s" in ROW_KINDS:
+            kind = f"{self.expect.lower().removesuffix('s')}s"
+        elif self.expect is not None:
+            from rngsdp.expectations.laws import parse_law
+
+            law = _read("expect", parse_law, self.expect)
+        if self.alphabet is not None:
+            alphabet = _read("alphabet", parse_alphabet, self.alphabet)
+        return Declared(self.word, self.bits, span, kind, law, alphabet, flat=self.column == "all")
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A worker process reads the options for itself."""
+        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     @property
     def seeding(self) -> Seeding:
@@ -107,8 +137,17 @@ class SourceSpec:
         options = {field.name: getattr(self, field.name) for field in fields(self)[1:]} | {"seed": seed}
         if span := self.declared.span:
             options["range"] = f"{span[0]}..{span[-1]}"
+        if self.declared.law:
+            options["expect"] = self.declared.law.text
         flags = [text for name, value in options.items() if value is not None for text in (flag(name), str(value))]
         return tuple(flags if self.path is None else [self.path, *flags])
+
+
+def _read(name: str, parse: Callable[[Any], Any], given: Any) -> Any:
+    try:
+        return parse(given)
+    except RngsdpError as error:
+        raise RngsdpError(f"{spelled(name)}: {error}") from error
 
 
 def parse_range(given: str | range) -> range:

@@ -22,6 +22,7 @@ class WordSource(Source):
         self._context = copy_context()  # so that a read on another thread spells options as the opener does
         self._words: Words | None = None
         self._failure: RngsdpError | None = None
+        self._keeps_symbols = False
         try:
             self._advance()
         except ProducerError:
@@ -42,6 +43,13 @@ class WordSource(Source):
         except StopIteration as done:
             self._words = words = done.value
             self.info = replace(self.info, reading=words.reading, word=words.word, bits=words.bits, size=words.size)
+            self.meaning = words.meaning
+            if queue := words.meaning.symbols:
+                item_bytes = queue.row_words if queue.alphabet.item != "value" else 1
+                self.info = replace(self.info, item=queue.alphabet.item, item_bytes=item_bytes * (words.word or 8) // 8)
+
+    def keep_symbols(self) -> None:
+        self._keeps_symbols = True
 
     def readinto(self, buffer: memoryview) -> int | None:
         return self._context.run(self._readinto, buffer)
@@ -49,6 +57,8 @@ class WordSource(Source):
     def _readinto(self, buffer: memoryview) -> int | None:
         if self._words is None:
             self._advance()
+        if self.meaning.symbols:
+            self.meaning.symbols.is_wanted = self._keeps_symbols
         return None if self._words is None else self._words.readinto(buffer.cast("B"))
 
     def close(self) -> None:

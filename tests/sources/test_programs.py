@@ -9,7 +9,7 @@ import pytest
 from sources.reading import read, words
 
 from rngsdp.errors import ProducerError, RngsdpError
-from rngsdp.sources import process
+from rngsdp.sources import process, silence
 from rngsdp.sources.opening import open_source
 from rngsdp.sources.spec import SourceSpec
 
@@ -73,7 +73,7 @@ def test_a_stall_is_an_error(monkeypatch):
 
 
 def test_closing_on_a_silent_program_is_an_error(monkeypatch):
-    monkeypatch.setattr(process, "SUSPECT_SECONDS", 0.1)
+    monkeypatch.setattr(silence, "SUSPECT_SECONDS", 0.1)
     with pytest.raises(ProducerError, match="stalled"):
         open_source(SourceSpec(cmd="sleep 60")).close()
 

@@ -56,7 +56,7 @@ def error_of(target, options):
         (ROLLS, {"range": "1..5"}, "outside --range 1..5", "outside range='1..5'"),
         ([0, 1] * 40_000 + [2], {}, "give --range", "give `range`"),
         (VALUES / 2**32, {"word": 32}, "--word does not apply", "`word` does not apply"),
-        (VALUES / 2**32, {"bits": 40}, "--bits 40 is more", "bits=40 is more"),
+        ((VALUES / 2**32).astype("f4"), {"bits": 40}, "--bits 40 is more", "bits=40 is more"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )

@@ -130,7 +130,7 @@ def slow_cells(text, delimiter, column, comma):
     found, line = [], 1
     for row in csv.reader(lines, delimiter=delimiter, skipinitialspace=True):
         for index, cell in enumerate(row):
-            if column in (ALL, index):
+            if index in column:
                 found += tokens_by_line(cell.translate(plain), line)
             line += cell.count("\n")
         line += 1
@@ -143,10 +143,22 @@ ROWS = st.lists(st.lists(PLAIN | QUOTED, max_size=4) | st.just([' # a "note', "1
 
 
 @settings(seeded, max_examples=300)
-@given(ROWS, st.sampled_from(" ,;\t|"), st.sampled_from([ALL, 0, 1, 2]), st.sampled_from(",."), st.integers(1, 40))
+@given(
+    ROWS,
+    st.sampled_from(" ,;\t|"),
+    st.sampled_from([ALL, range(1), range(1, 2), range(1, 3)]),
+    st.sampled_from(",."),
+    st.integers(1, 40),
+)
 def test_cells_are_those_that_the_csv_module_finds(rows, delimiter, column, comma, step):
     text = "\n".join(delimiter.join(row) for row in rows)
     data = text.encode()
     stream = ByteStream(from_chunks(data[i : i + step] for i in range(0, len(data), step)))
-    got = b"".join(cells(stream, delimiter, column, comma)).decode()
-    assert tokens_by_line(got) == slow_cells(text, delimiter, column, comma)
+    got, expected = b"", slow_cells(text, delimiter, column, comma)
+    try:
+        for piece in cells(stream, 1, delimiter, column, comma):
+            got += piece
+    except RngsdpError as error:
+        assert "ends before column" in str(error) and column.stop > 1 and column != ALL
+        expected = [(line, token) for line, token in expected if line <= int(str(error).split()[1])]
+    assert tokens_by_line(got.decode()) == expected

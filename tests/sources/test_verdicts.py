@@ -29,7 +29,7 @@ def test_printed_floats_keep_their_verdict(pattern):
 
 
 def test_31_bit_decimal_lines_keep_their_verdict():
-    assert verdict(lines(GENERATORS["splitmix64"].start(1)(COUNT) >> 33)) == "pass"
+    assert verdict(lines(GENERATORS["splitmix64"].start(1)(COUNT) >> 33), bits=31) == "pass"
     assert verdict(lines(GENERATORS["lcg"].start(1)(COUNT))) == "fail"
 
 

@@ -13,10 +13,10 @@ Flaw = Callable[[NDArray[np.uint8], float, np.random.Generator], None]
 
 
 def noise(seed: object, size: int) -> NDArray[np.uint8]:
-    return _draw(_generator(seed), size)
+    return _draw(seeded_generator(seed), size)
 
 
-def _generator(seed: object) -> np.random.Generator:
+def seeded_generator(seed: object) -> np.random.Generator:
     return np.random.Generator(np.random.PCG64DXSM(list(repr(seed).encode())))
 
 
@@ -46,7 +46,7 @@ class TrialStream(Source):
         self, seed: object, word: int | None = None, bits: int | None = None, flaw: Flaw | None = None, size: float = 0
     ) -> None:
         self.info = SourceInfo("trial", "raw words", word, bits)
-        self.rng, self.flaw, self.size = _generator(seed), flaw, size
+        self.rng, self.flaw, self.size = seeded_generator(seed), flaw, size
         self.ready = np.zeros(0, np.uint8)
 
     def readinto(self, buffer: memoryview) -> int:

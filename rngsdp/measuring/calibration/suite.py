@@ -5,7 +5,7 @@ import signal
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from rngsdp.measuring.calibration import checks, power, soundness, specimens
+from rngsdp.measuring.calibration import checks, power, samples, soundness, specimens, values
 from rngsdp.pages import Section
 from rngsdp.running.workers import available_cores
 from rngsdp.units import format_size
@@ -18,10 +18,15 @@ class CalibrationPlan(NamedTuple):
     runs: int
     lengths: tuple[int, ...]
     trials: int
+    value_audits: int = 0
+    """For each kind of sound values. With none, they are left out."""
+    value_bytes: int = 0
+    """Of the longest of those."""
+    value_runs: int = 0
 
 
-FULL = CalibrationPlan(2400, 20_000, (1 << 20, 16 << 20, 256 << 20), 20)
-QUICK = CalibrationPlan(44, 1000, (1 << 20,), 10)
+FULL = CalibrationPlan(2400, 20_000, (1 << 20, 16 << 20, 256 << 20), 20, 16, 64 << 20, 200)
+QUICK = CalibrationPlan(44, 1000, (1 << 20,), 10, 1, 1 << 18, 8)
 
 
 def _call(task: tuple[Any, ...]) -> Any:
@@ -67,6 +72,22 @@ def calibrate(plan: CalibrationPlan, seed: int, step: Step) -> Iterator[tuple[Se
         " reaching 1 / nominal.",
         [check for pair in alone for check in pair],
     )
+    if plan.value_audits:
+        audits = [(values.audit_checks, name, seed, plan.value_audits, plan.value_bytes) for name in samples.SAMPLES]
+        yield checked(
+            "False alarms on values",
+            f"Audits of sound values of every expectation. The first of each reads {format_size(plan.value_bytes)} of"
+            f" words, and the rest up to {format_size(max(values.LENGTHS))}."
+            " An event is a FAIL at that `--false-alarm`.",
+            [check for found in _spread(audits, step("values")) for check in found],
+        )
+        runs = [(values.peak_wealths, name, seed, plan.value_runs) for name in samples.SAMPLES]
+        yield checked(
+            "Each witness on symbols alone",
+            f"One witness with stake 1 bets on some 4,000 of the same values, or in every {values.LONG_EVERY}th run"
+            " on a million. An event is its wealth reaching 1 / nominal.",
+            values.witness_checks(_spread(runs, step("symbols"))),
+        )
     tasks = [(power.smallest_caught, f, length, seed, plan.trials) for length in plan.lengths for f in power.FLAWS]
     rows = [
         (reach.flaw, format_size(reach.length), f"{reach.size:.2g}", f"{reach.caught} of {reach.trials}")

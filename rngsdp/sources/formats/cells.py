@@ -4,56 +4,92 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from rngsdp.errors import RngsdpError
 from rngsdp.jit import kernel
 from rngsdp.sources.bytestream import ByteStream
 
-ALL = -1
+ALL = range(1 << 62)
+"""Every column."""
 PADDING = " \t\f\x1a[](){}'`"
 """What may stand around a number, as in a printed list."""
 SPACE, NEWLINE, QUOTE, HASH = b' \n"#'
 START, PLAIN, QUOTED, CLOSED, COMMENT = range(5)
+MOST_FOLDS = 100
+"""Line breaks in one quoted cell."""
+SHORT_ROW, OPEN_QUOTE = 1, 2
 
 
-def cells(stream: ByteStream, delimiter: str = " ", column: int = ALL, comma: str = ",") -> Iterator[bytes | None]:
-    """A comma that is not the delimiter becomes `comma`. Lines may be of any length."""
+def cells(
+    stream: ByteStream, line: int, delimiter: str = " ", columns: range = ALL, comma: str = ","
+) -> Iterator[bytes | None]:
+    """The text from `line` on. A comma that is not the delimiter becomes `comma`. Lines may be of any length.
+
+    Raises at a row that ends before the chosen columns do, and at a quote that swallows rows.
+    """
     table = bytes.maketrans(f"{PADDING},".encode(), (" " * len(PADDING) + comma).encode())
     translation = np.frombuffer(table, np.uint8)
-    state = np.array([START, 0])
+    state, needed = np.array([START, 0, 0, 0, line, 0]), 0 if columns == ALL else columns.stop
     for chunk in stream.chunks():
         if chunk is None:
             yield None
             continue
-        out = np.empty(len(chunk), np.uint8)
-        yield out[: _select(np.frombuffer(chunk, np.uint8), ord(delimiter), column, translation, state, out)].tobytes()
+        text, out = np.frombuffer(chunk, np.uint8), np.empty(len(chunk), np.uint8)
+        yield out[: _select(text, ord(delimiter), columns.start, needed, translation, state, out)].tobytes()
+        if state[5]:
+            break
+    mode, _, _, folds, line, fault = state.tolist()
+    if fault == OPEN_QUOTE or (mode == QUOTED and folds):
+        raise RngsdpError(f"line {line - folds} opens a quote that is not closed, which would hide the rows after it")
+    if fault == SHORT_ROW:
+        raise RngsdpError(f"line {line} ends before column {needed}: the rows before it are split at {delimiter!r}")
 
 
 @kernel
 def _select(
-    text: np.ndarray, delimiter: int, column: int, translation: np.ndarray, state: np.ndarray, out: np.ndarray
+    text: np.ndarray,
+    delimiter: int,
+    first: int,
+    needed: int,
+    translation: np.ndarray,
+    state: np.ndarray,
+    out: np.ndarray,
 ) -> int:
-    mode, field, count = state[0], state[1], 0
+    """Copies the columns from `first` up to `needed`, or all if that is 0. Stops at a fault, and puts it in `state`."""
+    mode, field, filled, folds, line, fault, count = state[0], state[1], state[2], state[3], state[4], 0, 0
     for byte in text:
         shown = translation[byte]
         if byte == NEWLINE:
-            if mode != QUOTED:
-                mode, field = START, 0
+            if mode == QUOTED:
+                folds += 1
+                fault = OPEN_QUOTE if folds > MOST_FOLDS else 0
+            elif filled and field + (delimiter != SPACE or mode not in (START, COMMENT)) < needed:
+                fault = SHORT_ROW
+                break
+            else:
+                mode, field, filled, folds = START, 0, 0, 0
+            line += 1
+            if fault:
+                break
         elif mode == COMMENT:
             continue
         elif byte == QUOTE and mode != PLAIN:
             mode, shown = CLOSED if mode == QUOTED else QUOTED, SPACE  # a doubled quote opens again at once
         elif mode == QUOTED:
-            pass
+            filled = 1
         elif byte == delimiter or (delimiter == SPACE and shown == SPACE):
             if delimiter != SPACE or mode != START:
                 field += 1
             mode, shown = START, SPACE
-        elif byte == HASH and mode == START and (field == 0 or column == ALL):
+        elif byte == HASH and mode == START and (field == 0 or not needed):
             mode = COMMENT
             continue
         elif shown != SPACE:
-            mode = PLAIN
-        if column == ALL or field == column or byte == NEWLINE:
+            if mode == CLOSED and folds:  # what closed it was the opening quote of a later cell
+                fault = OPEN_QUOTE
+                break
+            mode, filled = PLAIN, 1
+        if not needed or first <= field < needed or byte == NEWLINE:
             out[count] = shown
             count += 1
-    state[0], state[1] = mode, field
+    state[0], state[1], state[2], state[3], state[4], state[5] = mode, field, filled, folds, line, fault
     return count

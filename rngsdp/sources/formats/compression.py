@@ -17,7 +17,19 @@ OTHERS = {
     "zstd file": rb"\x28\xb5\x2f\xfd",
     "7z archive": rb"7z\xbc\xaf\x27\x1c",
     "tar archive": rb".{257}ustar",
+    "lzma file": rb"[\0-\xe0]\0[\0\x10\x20\x40\x80]..\xff{8}\0(?=.{2}[^\0\xff])|\x5d\0\0.[\0-\x40].{5}\0{4}(?=.?[^\0])",
+    "lzip file": rb"LZIP\x01",
+    "lz4 file": rb"\x04\x22\x4d\x18",
+    "rar archive": rb"Rar!\x1a\x07",
+    "Parquet file": rb"PAR1\x15",
+    "HDF5 file": rb"\x89HDF\r\n",
+    "old Office file (.xls)": rb"\xd0\xcf\x11\xe0\xa1\xb1",
+    "PNG image": rb"\x89PNG\r\n",
 }
+BY_NAME = {".br": "brotli file", ".Z": "compress file", ".lzma": "lzma file"}
+"""For those whose signature is too short to trust."""
+ZLIB_PROOF = 256
+"""Random bytes do not unpack this far without an error."""
 
 
 def is_gzip(head: bytes, named_gzip: bool) -> bool:
@@ -30,11 +42,18 @@ def is_gzip(head: bytes, named_gzip: bool) -> bool:
         return False
 
 
-def refuse_others(head: bytes) -> None:
-    for name, signature in OTHERS.items():
-        if re.match(signature, head, re.DOTALL):
-            advice = f"unpack it first, or give {spelled('format', 'raw')} to audit it as it is"
-            raise RngsdpError(f"the input is a {name}: {advice}")
+def refuse_others(head: bytes, suffix: str) -> None:
+    signed = (name for name, signature in OTHERS.items() if re.match(signature, head, re.DOTALL))
+    if name := next(signed, None) or BY_NAME.get(suffix) or "zlib stream" * _is_zlib(head):
+        advice = f"unpack it first, or give {spelled('format', 'raw')} to audit it as it is"
+        raise RngsdpError(f"the input is a {name}: {advice}")
+
+
+def _is_zlib(head: bytes) -> bool:
+    try:
+        return head.startswith(b"x") and len(zlib.decompressobj().decompress(head, CHUNK)) >= ZLIB_PROOF
+    except zlib.error:
+        return False
 
 
 def gunzip(stream: ByteStream) -> ByteStream:

@@ -22,7 +22,7 @@ NOTHING = "nothing arrived"
 def decode(data: ByteStream | NumberArrays, decoding: Decoding) -> Waiting[Values]:
     """Reads only as far as it must to know the format. The rest is decoded as the values are read."""
     if isinstance(data, NumberArrays):
-        return decode_arrays(data, decoding)
+        return (yield from decode_arrays(data, decoding))
     return (yield from _decode_bytes(data, decoding))
 
 
@@ -31,16 +31,18 @@ def _decode_bytes(stream: ByteStream, decoding: Decoding) -> Waiting[Values]:
     if not head:
         return RawBytes(NOTHING, stream.readinto, size=0)
     layers = []
-    if compression.is_gzip(head, decoding.named_gzip):
+    if compression.is_gzip(head, decoding.suffix == ".gz"):
         stream = compression.gunzip(stream)
         head = yield from stream.peek(SNIFF)
         layers.append("gzip")
     if decoding.format is None:
-        compression.refuse_others(head)
+        compression.refuse_others(head, decoding.suffix)
     name = decoding.format or _by_signature(head, is_text=False)
     encoding = text.find_encoding(head)
-    if FORMATS[name].text if name else encoding:
+    if FORMATS[name].text if name else encoding or decoding.strings:
         stream = text.as_utf8(stream, encoding or "utf-8")
+        if decoding.strings and name in (None, "csv"):
+            name = "strings"
         name = name or _by_signature((yield from stream.peek(text.HEAD)), is_text=True) or "csv"
         if encoding not in (None, "utf-8"):
             layers.append("UTF-16")

@@ -30,7 +30,8 @@ def decode(stream: ByteStream, decoding: Decoding) -> Waiting[Values]:
         raise RngsdpError("a dieharder header needs a `type:` line and a `numbit:` line from 1 to 64")
     end = max(field.end() for field in (kind, count, numbit) if field)
     stream.skip(end)
-    letter, line, body = kind[1].decode(), head.count(b"\n", 0, end) + 1, cells(stream)
+    letter, line = kind[1].decode(), head.count(b"\n", 0, end) + 1
+    body = cells(stream, line)
     what = f"dieharder text of type {letter}"
     if letter in FLOAT_TYPES:
         return Floats(f"{what}: floats", scanner.floats(body, line))

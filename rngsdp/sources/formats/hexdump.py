@@ -13,6 +13,7 @@ from rngsdp.sources.formats import raw, text
 from rngsdp.sources.formats.options import Decoding
 
 FIRST_LINE = re.compile(rb"(?mi)^[0-9a-f]{7,16}(?:: +((?:[0-9a-f]{2,} ?)+)|  ((?:[0-9a-f]{2} *)+))")
+CUT_IN_A_BYTE = re.compile(rb"^[^ ]* [0-9a-fA-F ]* ([0-9a-fA-F]{2})*[0-9a-fA-F]$|: [0-9a-fA-F]$")
 LONGEST_LINE = 4096
 
 
@@ -74,16 +75,9 @@ def _repeats(row: bytes, distance: int) -> Iterator[bytes]:
 
 
 def _lines(stream: ByteStream) -> Iterator[list[bytes] | None]:
-    rest = b""
-    for chunk in stream.chunks():
-        if chunk is None:
-            yield None
-            continue
-        *lines, rest = (rest + chunk).split(b"\n")
-        yield lines
-        if len(rest) > LONGEST_LINE:
-            raise RngsdpError(f"a line of the hex dump is longer than the limit of {LONGEST_LINE:,} characters")
-    # A last line that was cut in the middle of a byte loses that digit.
-    yield [
-        rest[:-1] if re.search(rb"^[^ ]* [0-9a-fA-F ]* ([0-9a-fA-F]{2})*[0-9a-fA-F]$|: [0-9a-fA-F]$", rest) else rest
-    ]
+    """A last line that was cut in the middle of a byte loses that digit."""
+    held: list[bytes] = []
+    for lines in text.lines_of(stream, LONGEST_LINE):
+        yield None if lines is None else held
+        held = held if lines is None else lines
+    yield [line[:-1] if CUT_IN_A_BYTE.search(line) else line for line in held]

@@ -1,6 +1,7 @@
 """Works out, from the first lines of a text, where its numbers are and how they are written."""
 
 import csv
+import math
 import re
 from collections import Counter
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rngsdp.errors import RngsdpError, spelled
+from rngsdp.expectations.signs import are_permutations
 from rngsdp.sources.formats.cells import ALL, PADDING
 from rngsdp.sources.formats.options import Decoding
 from rngsdp.sources.formats.text import HEAD, not_understood
@@ -28,6 +30,8 @@ FILLED = re.compile(r"(?!\s*#)[\s,;\"\x1a\[\]`]*+.")
 """Neither a comment nor an empty row."""
 MISSING = re.compile(r"[-+]?(nan|inf|infinity|n/?a|null|none|#.*[!?A])", re.IGNORECASE)
 """Data gone wrong, which must not be skipped as a title."""
+NAME_WITH_DIGITS = re.compile(r"\d*[dD]\d+|[A-Za-z_]+[-_]?\d{1,4}|\d{1,4}([-/.:])\d\d?\1\d{1,4}|\d+-bit|\d+(-|\.\.)\d+")
+"""Such as 2d6, x1, a date or a range: these can be titles."""
 QUOTED_CELL = re.compile(r'(?<![^\n,;\t|])"(?:[^"]|"")*+"')
 FOLD = "\r"
 """Stands for a line break inside a quoted cell. The text itself has none left."""
@@ -39,7 +43,7 @@ class TextLayout:
     first_line: int
     """How many lines of title and header come first."""
     delimiter: str
-    column: int
+    column: range
     kind: str
     sample: list[str]
     """Some of the numbers, as written."""
@@ -60,22 +64,27 @@ def find_layout(head: str, complete: bool, decoding: Decoding) -> TextLayout:
     if later[-1] == len(lines) - 1 and len(later) > 1:
         later.pop()  # it may be cut short
     later = later[:SAMPLE_LINES]
-    delimiter = _find_delimiter([lines[i] for i in later])
+    delimiter = find_delimiter([lines[i] for i in later])
     rows = [_split(lines[i], delimiter) for i in later]
     width = Counter(map(len, rows)).most_common(1)[0][0]
     column = ALL
     if decoding.column is not None and decoding.column != "all":
         if later[-1] == len(lines) - 1 and not complete:
             raise RngsdpError(f"{spelled('column')} needs the header and a row within the first {HEAD:,} bytes")
-        column = _find_column(str(decoding.column), lines[: later[0] + 1], delimiter, width)
+        column = find_column(str(decoding.column), lines[: later[0] + 1], delimiter, width)
 
     def tokens(row: list[str]) -> list[str]:
-        return " ".join(row if column == ALL else row[column : column + 1]).translate(UNPAD).split()
+        return " ".join(row[column.start : column.stop]).translate(UNPAD).split()
 
     sample = [token for row in rows for token in tokens(row)]
     if not sample:
         raise RngsdpError(f"column {decoding.column} is empty" if decoding.column else "the input holds no numbers")
     kind = decoding.format if decoding.format in KINDS else _find_kind(sample)
+    if decoding.format not in KINDS and (decoding.decimal or decoding.rows):
+        if kind == "hex" and "x" not in sample[0].lower():
+            kind = None
+        elif kind == "bits":
+            kind = "digits" if len(sample[0]) > 20 else "int"
     pattern = KINDS["hex" if kind == "int" and "x" in sample[0].lower() else kind or "float"]
 
     def misfits(row: int) -> list[str]:
@@ -85,7 +94,14 @@ def find_layout(head: str, complete: bool, decoding: Decoding) -> TextLayout:
         return bool(tokens(_split(lines[row], delimiter))) and all(map(MISSING.fullmatch, misfits(row)))
 
     first = next(filter(is_data, filled), None)
-    if decoding.column is None and width > 1 and len(rows) > 1:
+    if first is not None and kind is not None:
+        usual = [row for row in rows if len(row) == width]
+        for row in filled[: filled.index(first)]:
+            if _is_damaged(_split(lines[row], delimiter), misfits(row), usual, pattern):
+                raise not_understood(before(row) + 1, misfits(row)[0], "a number")
+        if first < later[0] and _is_numbering(_split(lines[first], delimiter), sample, kind):
+            first = next(filter(is_data, filled[filled.index(first) + 1 :]), first)
+    if decoding.column is None and width > 1 and len(rows) > 1 and not decoding.rows:
         header = [_split(line.lstrip("# "), delimiter) for line in lines[: filled[1] if first is None else first]]
         _check_one_series([row for row in rows if len(row) == width], header, kind, [lines[i] for i in later])
     if kind is None or first is None or first > later[-1]:
@@ -101,6 +117,39 @@ def find_layout(head: str, complete: bool, decoding: Decoding) -> TextLayout:
     return TextLayout(before(first), delimiter, column, kind, [token for token in sample if pattern.fullmatch(token)])
 
 
+def _is_damaged(row: list[str], misfits: list[str], usual: list[list[str]], pattern: re.Pattern[str]) -> bool:
+    """Whether a line above the numbers is a row of data gone wrong, and not a title or a header."""
+    if not misfits or not usual or len(row) != len(usual[0]):
+        return False
+    if len(row) > 1:
+        is_usual = [
+            pattern.fullmatch(cell) or cell in {other[index] for other in usual} for index, cell in enumerate(row)
+        ]
+        if 2 * sum(map(bool, is_usual)) >= len(row) + (row[0] in misfits):
+            return True
+    longest = max(len(cell) for other in usual for cell in other)
+    return all(
+        2 * sum(map(str.isdigit, token)) >= len(token)
+        and len(token) <= longest + 3
+        and not NAME_WITH_DIGITS.fullmatch(token)
+        for token in misfits
+    )
+
+
+def _is_numbering(row: list[str], sample: list[str], kind: str) -> bool:
+    """Whether a first row only numbers the columns, as pandas does: it counts up, and data would hardly do that."""
+    numbers = [cell for cell in row if cell]
+    if numbers not in [[str(start + index) for index in range(len(numbers))] for start in (0, 1)]:
+        return False
+    if kind == "float":
+        return sum(map(str.isdigit, sample)) <= len(sample) / 100
+    if kind != "int" or not all(token.lstrip("-").isdigit() for token in sample):
+        return False
+    values = np.array([float(token) for token in sample])
+    is_usual = values[: len(numbers)].tolist() == [float(number) for number in numbers]
+    return not is_usual and len(numbers) * math.log10(np.ptp(values) + 1) > 12
+
+
 def _split(line: str, delimiter: str) -> list[str]:
     line = line.translate(UNPAD).strip() if delimiter == " " else line
     row = [
@@ -111,7 +160,7 @@ def _split(line: str, delimiter: str) -> list[str]:
     return row
 
 
-def _find_delimiter(lines: list[str]) -> str:
+def find_delimiter(lines: list[str]) -> str:
     unquoted = [re.sub(r'"[^"]*"', "", line) for line in lines]
     for delimiter in ";\t|,:":
         if sum(delimiter in line for line in unquoted) > len(lines) / 2:
@@ -121,14 +170,16 @@ def _find_delimiter(lines: list[str]) -> str:
                 return " "
             if delimiter != ":" or all(re.fullmatch(r"(\w\w:)+\w?\w?", word) for word in words):  # as in 3f:a0:1c
                 return delimiter
-    return " "
+    return "-" if all(re.fullmatch(r"\s*\d\d?(-\d\d?){3,}\s*", line) for line in lines) else " "  # as in 4-8-15-16
 
 
-def _find_column(wanted: str, lines: list[str], delimiter: str, width: int) -> int:
-    if wanted.isdecimal():
-        if not 1 <= int(wanted) <= width:
+def find_column(wanted: str, lines: list[str], delimiter: str, width: int) -> range:
+    """The indices of the columns that are given by a name in one of these lines, by a number, or as in 2..7."""
+    if numbers := re.fullmatch(r"(\d{1,9})(?:\.\.(\d{1,9}))?", wanted):
+        first, last = int(numbers[1]), int(numbers[2] or numbers[1])
+        if not 1 <= first <= last <= width:
             raise RngsdpError(f"there is no column {wanted}: the rows have {width}, counted from 1")
-        return int(wanted) - 1
+        return range(first - 1, last)
     rows = [_split(line.lstrip("# "), delimiter) for line in lines]
     if width == 1:
         rows += [[line.strip('# "')] for line in lines]  # a lone name may have spaces in it
@@ -138,7 +189,7 @@ def _find_column(wanted: str, lines: list[str], delimiter: str, width: int) -> i
             if len(matches) > 1:
                 raise RngsdpError(f"{len(matches)} columns are named {wanted!r}: give the number of one")
             if matches:
-                return matches[0]
+                return range(matches[0], matches[0] + 1)
     names = next((row for row in rows if len(row) == width), [])
     raise RngsdpError(f"there is no column {wanted!r}: the first row has {_listed(names)}")
 
@@ -162,12 +213,22 @@ def _check_one_series(rows: list[list[str]], header: list[list[str]], kind: str 
     names = next((row for row in header if len(row) == len(rows[0])), None)
     columns = [[cell.translate(UNPAD).strip() for cell in column] for column in zip(*rows, strict=True)]
     numeric = [_find_kind(column) is not None for column in columns if any(column)]
+    if all(numeric) and (are_permutations(np.array(rows)) or _rise(rows, kind)):
+        return
     if sum(numeric) and len(numeric) > 1 and (names or not all(numeric) or _differ(columns, kind)):
         raise RngsdpError(
             f"the input has {len(columns)} columns ({_listed(names or rows[0])}): "
             f"choose one with {spelled('column', 'NAME')} or {spelled('column', 'NUMBER')}, "
             f"or read them row by row with {spelled('column', 'all')}"
         )
+
+
+def _rise(rows: list[list[str]], kind: str | None) -> bool:
+    """Whether each row is a sorted draw: its integers rise, and its columns overlap."""
+    if kind != "int" or len(rows[0]) < 3 or not all(cell.isdecimal() for row in rows for cell in row):
+        return False
+    table = np.array(rows, float)
+    return bool((np.diff(table) > 0).all() and (table.max(axis=0)[:-1] >= table.min(axis=0)[1:]).all())
 
 
 def _differ(columns: list[list[str]], kind: str | None) -> bool:

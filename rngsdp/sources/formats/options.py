@@ -18,5 +18,11 @@ class Decoding:
     """Those binary words are in two's complement."""
     one_bit: bool = False
     """A value is one bit, so the characters 0 and 1 are never grouped into numbers."""
-    named_gzip: bool = False
-    """The name of the file ends in .gz."""
+    rows: bool = False
+    """A line is one shuffle or draw, so its columns belong together."""
+    strings: bool = False
+    """The values are text, even if they look like numbers."""
+    decimal: bool = False
+    """The values are decimal numbers, even if the first of them are all 0 or 1."""
+    suffix: str = ""
+    """Of the file's name."""

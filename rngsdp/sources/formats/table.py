@@ -10,14 +10,16 @@ import numpy as np
 from rngsdp.errors import RngsdpError
 from rngsdp.expectations.reads import Waiting, from_chunks
 from rngsdp.expectations.refusal import refuse
+from rngsdp.expectations.signs import are_bare_uuids
 from rngsdp.expectations.values import (
     Batches,
     Floats,
     Integers,
+    RawBytes,
     Values,
 )
 from rngsdp.sources.bytestream import ByteStream
-from rngsdp.sources.formats import raw, scanner, text
+from rngsdp.sources.formats import raw, scanner, strings, text
 from rngsdp.sources.formats.cells import ALL, cells
 from rngsdp.sources.formats.layout import find_layout
 from rngsdp.sources.formats.options import Decoding
@@ -29,16 +31,24 @@ NAMES = {"bits": "binary", "hex": "hexadecimal"}
 def decode(stream: ByteStream, decoding: Decoding) -> Waiting[Values]:
     """The numbers below any titles and header, in the chosen column or row by row."""
     head = yield from stream.peek(text.HEAD)
-    layout = find_layout(head.decode(errors="replace"), len(head) < text.HEAD, decoding)
+    try:
+        layout = find_layout(head.decode(errors="replace"), len(head) < text.HEAD, decoding)
+    except RngsdpError:
+        if decoding.format in (None, "csv") and (decoding.rows or strings.are_plainly_strings(head, decoding)):
+            return (yield from strings.decode(stream, decoding))
+        raise
+    if decoding.format is None and decoding.word is None and are_bare_uuids(layout.sample):
+        return (yield from strings.decode(stream, decoding))
     stream.skip(len(head) - len(head.split(b"\n", layout.first_line)[-1]))
-    body = cells(stream, layout.delimiter, layout.column, comma="." if layout.kind == "float" else ",")
     line, where = layout.first_line + 1, "" if layout.column == ALL else f"column {decoding.column}: "
+    body = cells(stream, line, layout.delimiter, layout.column, comma="." if layout.kind == "float" else ",")
     if layout.kind in DIGIT_BITS:
         values = yield from _binary_digits(body, line, layout.kind, layout.sample, replace(decoding, column=None))
     else:
         refuse("the numbers are printed in decimal", byte_order=decoding.byte_order)
         if layout.kind == "float":
-            values = Floats("printed floats", scanner.floats(body, line))
+            decimals = max(len(re.split("[.,]", token + ".")[1]) for token in layout.sample or [""])
+            values = Floats("printed floats", scanner.floats(body, line), decimals)
         elif layout.kind == "digits":
             values = Integers("decimal digits", scanner.digits(body, line, 10))
         else:
@@ -64,7 +74,8 @@ def _binary_digits(body: scanner.Text, line: int, kind: str, sample: list[str], 
         return Integers(f"{name} integers", scanner.integers(body, line, 2**digit_bits), width if padded else None)
     digits = scanner.digits(body, line, 2**digit_bits)
     packed = ByteStream(from_chunks(_pack(digits, digit_bits)))
-    return (yield from raw.decode(packed, decoding, "ASCII bits, packed into" if kind == "bits" else "hexadecimal"))
+    values = yield from raw.decode(packed, decoding, "ASCII bits, packed into" if kind == "bits" else "hexadecimal")
+    return replace(values, packed_bits=True) if kind == "bits" and isinstance(values, RawBytes) else values
 
 
 def _pack(digits: Batches, digit_bits: int) -> Iterator[np.ndarray | None]:

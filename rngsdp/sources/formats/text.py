@@ -35,6 +35,20 @@ def as_utf8(stream: ByteStream, encoding: str) -> ByteStream:
     return ByteStream(from_chunks(chunks()), stream.finite)
 
 
+def lines_of(stream: ByteStream, longest: int) -> Iterator[list[bytes] | None]:
+    """The lines, some at a time. The last list holds what follows the last newline."""
+    rest = b""
+    for chunk in stream.chunks():
+        if chunk is None:
+            yield None
+            continue
+        *lines, rest = (rest + chunk).split(b"\n")
+        yield lines
+        if len(rest) > longest:
+            raise RngsdpError(f"a line is longer than the limit of {longest:,} characters")
+    yield [rest]
+
+
 def not_understood(line: int, found: bytes | str, expected: str) -> RngsdpError:
     shown = found.decode(errors="replace") if isinstance(found, bytes) else found
     return RngsdpError(f"line {line}: {shown[:40]!r}{'...' * (len(shown) > 40)} is not {expected}")
