@@ -45,9 +45,9 @@ def entropy_sections(plan: EntropyPlan, scratch: Path, peer: str | None, files: 
     """Those that need `peer`, the path of NIST's tool, are left out without it."""
     if peer:
         yield _speed(plan, scratch, peer)
+    yield _scaling(plan, scratch)  # Before this process grows, since a child's peak memory starts from its parent's.
     if peer and files:
         yield _agreement(files, peer)
-    yield _scaling(plan, scratch)
     yield _generators(plan)
     yield _coverage(plan)
 
