@@ -19,7 +19,7 @@ WIDE, SMALL = (5.2, 3.1), (2.5, 2.3)
 
 def evidence(result: AuditResult) -> str:
     """Total wealth against bytes read, and the level at which the audit fails."""
-    axes = _axes(WIDE)
+    axes = new_axes(WIDE)
     threshold = -math.log10(result.false_alarm)
     read, wealth = zip(*result.trace, strict=True)
     axes.plot(read, wealth, color=INK, marker="o" if len(read) < 40 else None, markersize=3, label="evidence")
@@ -32,12 +32,12 @@ def evidence(result: AuditResult) -> str:
     axes.xaxis.set_major_formatter(FuncFormatter(lambda size, _: format_size(size)))
     axes.set(xlabel="bytes read", ylabel="log10 of the evidence")
     axes.legend(frameon=False)
-    return _uri(axes)
+    return data_uri(axes)
 
 
 def rejection_rates(result: AuditResult) -> str:
     """Each detector's rate and interval, over the band in which a sound generator's rate falls."""
-    axes = _axes(WIDE)
+    axes = new_axes(WIDE)
     alpha, highest = result.detectors[0].alpha, 0.0
     for place, row in enumerate(result.detectors):
         if row.rejection_rate is not None and row.interval is not None:
@@ -56,11 +56,11 @@ def rejection_rates(result: AuditResult) -> str:
     axes.xaxis.set_major_formatter(FuncFormatter(lambda rate, _: f"{100 * rate:g}%"))
     axes.set_yticks(range(len(result.detectors)), [row.name for row in result.detectors], parse_math=False)
     axes.set(ylim=(len(result.detectors) - 0.5, -0.5), xlabel="fresh images rejected")
-    return _uri(axes)
+    return data_uri(axes)
 
 
 def picture(drawn: Picture) -> str:
-    axes = _axes(SMALL)
+    axes = new_axes(SMALL)
     values = np.array(drawn.values)
     if drawn.kind == "field":
         peak = float(np.abs(values).max()) or 1.0
@@ -74,17 +74,17 @@ def picture(drawn: Picture) -> str:
         axes.set(xlabel="response", ylabel="learned / random")
         axes.ticklabel_format(axis="y", useOffset=False)
     axes.xaxis.set_major_locator(MaxNLocator(4, integer=True, min_n_ticks=1))
-    return _uri(axes)
+    return data_uri(axes)
 
 
-def _axes(inches: tuple[float, float]) -> Axes:
+def new_axes(inches: tuple[float, float]) -> Axes:
     axes = Figure(figsize=inches, layout="constrained").add_subplot()
     axes.spines[["top", "right"]].set_visible(False)
     axes.tick_params(labelsize=8)
     return axes
 
 
-def _uri(axes: Axes) -> str:
+def data_uri(axes: Axes) -> str:
     out, figure = io.BytesIO(), axes.get_figure(root=True)
     assert figure is not None
     with matplotlib.rc_context({"svg.hashsalt": "rngsdp"}):  # Fixed ids and no date make the SVG repeatable.

@@ -9,8 +9,8 @@ from rich.text import Text
 
 from rngsdp.estimating.result import EntropyResult
 from rngsdp.reporting import entropy_wording as wording
-from rngsdp.reporting.json_report import _dump
-from rngsdp.reporting.terminal import _labelled, _table, lay_out
+from rngsdp.reporting.json_report import dump
+from rngsdp.reporting.terminal import headed_table, labelled, lay_out
 
 SCHEMA = 1
 
@@ -18,7 +18,7 @@ SCHEMA = 1
 def render_json(result: EntropyResult) -> str:
     data = {"schema": SCHEMA, "mode": "entropy"} | asdict(result) | {"caveat": wording.CAVEAT}
     del data["seconds"]  # The same samples give the same report.
-    return _dump(data) + "\n"
+    return dump(data) + "\n"
 
 
 def render_html(result: EntropyResult) -> str:
@@ -39,10 +39,10 @@ def _sections(result: EntropyResult) -> Iterator[RenderableType]:
     if not result.bounds:
         return
     if notes := wording.notes(result):
-        yield _labelled((Text("note", "bold yellow"), Text(note)) for note in notes)
-    yield _labelled((Text(label, "dim"), Text(text)) for label, text in wording.facts(result))
+        yield labelled((Text("note", "bold yellow"), Text(note)) for note in notes)
+    yield labelled((Text(label, "dim"), Text(text)) for label, text in wording.facts(result))
     for headings, rows in wording.tables(result):
-        table = _table(headings, right=range(1, len(headings)))
+        table = headed_table(headings, right=range(1, len(headings)))
         for is_lowest, cells in rows:
             table.add_row(*map(Text, cells), style="bold cyan" if is_lowest else None)
         yield table

@@ -16,7 +16,7 @@ SCHEMA = 1
 
 def render(outcome: Outcome) -> str:
     data = _batch(outcome) if isinstance(outcome, BatchResult) else _audit(outcome)
-    return _dump(data) + "\n"
+    return dump(data) + "\n"
 
 
 def load_report(path: str | Path) -> Outcome:
@@ -67,14 +67,14 @@ def _row(row: BatchRow) -> dict[str, Any]:
     }
 
 
-def _dump(value: Any, indent: str = "") -> str:
+def dump(value: Any, indent: str = "") -> str:
     """Indented JSON that keeps each list of numbers on one line."""
     inner = indent + "  "
     if isinstance(value, dict) and value:
-        lines = (f"{inner}{json.dumps(key)}: {_dump(item, inner)}" for key, item in value.items())
+        lines = (f"{inner}{json.dumps(key)}: {dump(item, inner)}" for key, item in value.items())
         return "{\n" + ",\n".join(lines) + f"\n{indent}}}"
     if isinstance(value, list | tuple) and value and isinstance(value[0], dict | list | tuple):
-        return "[\n" + ",\n".join(inner + _dump(item, inner) for item in value) + f"\n{indent}]"
+        return "[\n" + ",\n".join(inner + dump(item, inner) for item in value) + f"\n{indent}]"
     if isinstance(value, float) and math.isinf(value):  # JSON has no infinity.
         value = math.copysign(sys.float_info.max, value)
     return json.dumps(value, allow_nan=False)

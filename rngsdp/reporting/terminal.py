@@ -44,7 +44,7 @@ def _audit(result: AuditResult, console: Console) -> Iterator[RenderableType]:
     if not result.bytes_read:
         return
     if result.hints:
-        yield _labelled((Text("hint", "bold yellow"), Text(wording.printable(hint))) for hint in result.hints)
+        yield labelled((Text("hint", "bold yellow"), Text(wording.printable(hint))) for hint in result.hints)
     if result.findings:
         yield _findings(result)
     yield _facts(result)
@@ -56,7 +56,7 @@ def _audit(result: AuditResult, console: Console) -> Iterator[RenderableType]:
 
 
 def _batch(batch: BatchResult) -> Iterator[RenderableType]:
-    table = _table(wording.ROW_HEADINGS, right=(2, 3))
+    table = headed_table(wording.ROW_HEADINGS, right=(2, 3))
     table.columns[0].max_width = 30
     for column in table.columns[1:4]:
         column.no_wrap = True
@@ -71,7 +71,7 @@ def _batch(batch: BatchResult) -> Iterator[RenderableType]:
 
 
 def _findings(result: AuditResult) -> Table:
-    return _labelled(
+    return labelled(
         (
             Text(f"{number}.", "yellow" if finding.allowed else "bold red"),
             Text.assemble(
@@ -83,11 +83,11 @@ def _findings(result: AuditResult) -> Table:
 
 
 def _facts(outcome: Outcome) -> Table:
-    return _labelled((Text(label, "dim"), Text(text)) for label, text in wording.facts(outcome))
+    return labelled((Text(label, "dim"), Text(text)) for label, text in wording.facts(outcome))
 
 
 def _detectors(result: AuditResult) -> Table:
-    table = _table(wording.DETECTOR_HEADINGS, right=range(1, len(wording.DETECTOR_HEADINGS)))
+    table = headed_table(wording.DETECTOR_HEADINGS, right=range(1, len(wording.DETECTOR_HEADINGS)))
     for row in result.detectors:
         proved = row.log10_p <= math.log10(result.false_alarm)
         table.add_row(*map(Text, wording.detector_cells(row)), style="red" if proved else None)
@@ -108,7 +108,7 @@ def _fields(fields: tuple[Picture, ...], console: Console) -> Group:
     return Group(Text("Strongest receptive fields", "bold"), Text(legend, "dim"), grid)
 
 
-def _labelled(lines: Iterable[tuple[Text, Text]]) -> Table:
+def labelled(lines: Iterable[tuple[Text, Text]]) -> Table:
     grid = Table.grid(padding=(0, 2))
     grid.add_column(no_wrap=True)
     grid.add_column(overflow="fold")
@@ -117,7 +117,7 @@ def _labelled(lines: Iterable[tuple[Text, Text]]) -> Table:
     return grid
 
 
-def _table(headings: Iterable[str], right: Iterable[int]) -> Table:
+def headed_table(headings: Iterable[str], right: Iterable[int]) -> Table:
     table = Table(box=None, pad_edge=False, header_style="bold")
     for index, heading in enumerate(headings):
         table.add_column(heading, justify="right" if index in right else "left", overflow="fold")
