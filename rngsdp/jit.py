@@ -19,11 +19,12 @@ def kernel(function: F) -> F:
         return cast(F, compile_with(cache=False)(function))
 
 
-def _instruction(typing_function: Callable[..., Any]) -> Callable[..., Any]:
+def instruction(typing_function: Callable[..., Any]) -> Callable[..., Any]:
+    """Lets kernels call machine code that `typing_function` writes."""
     return cast(Callable[..., Any], intrinsic(typing_function))
 
 
-@_instruction
+@instruction
 def popcount(_context: Any, word: Any) -> Any:
     """The number of one bits in an unsigned integer, as an int64."""
 
@@ -33,7 +34,7 @@ def popcount(_context: Any, word: Any) -> Any:
     return types.int64(word), generate
 
 
-@_instruction
+@instruction
 def load64(_context: Any, data: Any, position: Any) -> Any:
     """The eight bytes of a contiguous array from `position` on, however aligned, as a uint64. Nothing is checked."""
 

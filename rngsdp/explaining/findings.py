@@ -7,7 +7,7 @@ from rngsdp.explaining.base import Explanation
 from rngsdp.explaining.census import CensusExplanation
 from rngsdp.explaining.fields import SdpExplanation
 from rngsdp.explaining.lines import LineExplanation
-from rngsdp.explaining.repeats import BirthdayExplanation, EchoExplanation
+from rngsdp.explaining.repeats import BirthdayExplanation, EchoExplanation, SpacingExplanation
 from rngsdp.explaining.symbolic import SymbolExplanation
 from rngsdp.explaining.tables import TableExplanation
 from rngsdp.proof.block import Layout
@@ -21,6 +21,7 @@ from rngsdp.proof.witnesses.echo import EchoWitness
 from rngsdp.proof.witnesses.line import LineWitness
 from rngsdp.proof.witnesses.saved import save_witness
 from rngsdp.proof.witnesses.sdp import SdpWitness
+from rngsdp.proof.witnesses.spacing import SpacingWitness
 from rngsdp.proof.witnesses.table import TableWitness
 from rngsdp.result import Finding, Picture
 
@@ -31,6 +32,7 @@ EXPLANATIONS: dict[type, type[Explanation[Any]]] = {
     EchoWitness: EchoExplanation,
     BirthdayWitness: BirthdayExplanation,
     LineWitness: LineExplanation,
+    SpacingWitness: SpacingExplanation,
 }
 ABOUT_AS_GOOD = 0.7
 FADED = 20.0

@@ -73,7 +73,7 @@ class _Wording:
 
     def claim(self) -> str:
         readout, mix = self.lens.readout, self.lens.mix
-        if self.lens.given:
+        if self.lens.shape[0] > 1:
             return self._dependence()
         if isinstance(readout, Parity):
             return self._parity(readout.mask)
@@ -190,7 +190,8 @@ class _Wording:
         expected = np.maximum(self.counts.sum(axis=1, keepdims=True), 1) * self.lens.null
         excess = ((self.counts - expected) ** 2 / expected).sum() - self.counts.size + len(self.counts)
         spread = math.sqrt(max(excess, 0) / max(self.counts.sum(), 1))
+        causes = [f"its values {earlier}"] * bool(lags) + [f"t mod {self.lens.cycle}"] * (self.lens.cycle > 1)
         return (
-            f"the {self._values} of {self._part(readout.mask)} depends on its values {earlier}: "
+            f"the {self._values} of {self._part(readout.mask)} depends on {' and on '.join(causes)}: "
             f"the frequencies of the joint values are off by {100 * spread:.2g}% (root mean square)"
         )

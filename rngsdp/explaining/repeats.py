@@ -1,9 +1,10 @@
 """Explains the witnesses that bet on values which come again."""
 
 from rngsdp.explaining.base import Explanation
-from rngsdp.explaining.lens_wording import sentence
+from rngsdp.explaining.lens_wording import bit_names, sentence
 from rngsdp.proof.witnesses.birthday import BirthdayWitness
 from rngsdp.proof.witnesses.echo import EchoWitness
+from rngsdp.proof.witnesses.spacing import SpacingWitness
 
 
 class EchoExplanation(Explanation[EchoWitness]):
@@ -34,3 +35,22 @@ class BirthdayExplanation(Explanation[BirthdayWitness]):
         return sentence(
             f"values repeat {cause}: {hits:.0f} times where chance gives {expected:.3g}", self.witness.view, self.layout
         )
+
+
+class SpacingExplanation(Explanation[SpacingWitness]):
+    @property
+    def precedence(self) -> float:
+        """Nearly any other flaw also shows in the spacings, and says more."""
+        return -0.25
+
+    def describe(self) -> str:
+        shape, (hits, expected) = self.witness.shape, self.witness.tally
+        filler = shape.view.filler(self.layout)
+        part = bit_names((1 << shape.field) - 1 << shape.low, filler)
+        which = "" if shape.field == shape.view.bits - filler else f"{part} of "
+        words = f"{shape.words} successive words" if shape.words > 1 else "a word"
+        claim = (
+            f"{shape.bits}-bit numbers made of {which}{words} lie on a lattice: when sorted, the distances between them"
+            f" repeat {hits:,.0f} times where chance gives {expected:,.0f}"
+        )
+        return sentence(claim, shape.view, self.layout)

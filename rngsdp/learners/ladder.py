@@ -19,10 +19,21 @@ from rngsdp.proof.block import Block
 
 GROWTH = 1.6
 """A search is repeated once the stream has grown this much. What it finds is then proven before the stream doubles."""
-REPEATS = 0.85
-"""The most of the work that repeats may take. The rungs with the lowest prices are the ones repeated."""
 RECENT = 1 / 8
 """The most of the stream that a solver takes for a repeat, since it needs a sample from after the fault began."""
+
+
+class Policy(NamedTuple):
+    upkeep: float
+    """The most of a ladder's work that repeats may take."""
+    horizon: float
+    """Work is held back for a rung whose sample will be there once the stream has grown this much."""
+
+
+QUICK = Policy(0.85, GROWTH)
+"""For searches that are kept up, to find late faults."""
+DEEP = Policy(0.15, 16)
+"""For searches that pay only in large runs, and so save up for them."""
 
 
 class Rung(NamedTuple):
@@ -37,9 +48,9 @@ class Rung(NamedTuple):
 
 
 class Ladder(Learner):
-    def __init__(self, searches: Iterable[Search]) -> None:
+    def __init__(self, searches: Iterable[Search], policy: Policy = QUICK) -> None:
         super().__init__()
-        self.searches = list(searches)
+        self.searches, self.policy = list(searches), policy
         self.faint = FaintLeads()
         self.granted = 0.0
         """All the work that it has been given."""
@@ -58,7 +69,7 @@ class Ladder(Learner):
         proposals, cost = self.faint.follow(block)
         self.spent += cost
         chosen: dict[int, Rung] = {}
-        self._keep_up(chosen, REPEATS * per_growth)
+        self._keep_up(chosen, self.policy.upkeep * per_growth)
         self._climb(chosen)
         for rung in chosen.values():
             proposals += self._run(rung, block)
@@ -101,7 +112,7 @@ class Ladder(Learner):
         while queue and credit > 0:
             rung = heapq.heappop(queue)
             lower = chosen.get(rung.search)
-            if rung.size <= GROWTH * self.position and (rung.added or not lower):
+            if rung.size <= self.policy.horizon * self.position and (rung.added or not lower):
                 credit -= rung.work - (lower.work if lower else 0)
                 if rung.size <= self.position and credit >= 0:
                     self._choose(rung, chosen)

@@ -47,3 +47,8 @@ def strongest(leads: Iterable[Lead | None]) -> Lead | None:
 def bias_nats(ones: float, trials: float) -> float:
     """The log likelihood ratio of a coin's observed bias against fairness."""
     return sum(count * math.log(2 * count / trials) for count in (ones, trials - ones) if count > 0)
+
+
+def excess_nats(hits: float, expected: float) -> float:
+    """The log likelihood ratio of a count of rare events against its Poisson mean, or 0 if it is no higher."""
+    return hits * math.log(hits / expected) - hits + expected if hits > expected else 0.0

@@ -1,12 +1,14 @@
 """Which learners and ready-made witnesses each detector has, and each learner's share of the work."""
 
 from collections.abc import Callable, Collection, Iterable
+from typing import NamedTuple
 
-from rngsdp.learners.ladder import Ladder
+from rngsdp.learners.ladder import DEEP, QUICK, Ladder, Policy
 from rngsdp.learners.scheduler import Member
 from rngsdp.learners.search import Search
 from rngsdp.learners.searches import (
     bit_relations,
+    covariance,
     differences,
     fourier,
     histograms,
@@ -18,7 +20,9 @@ from rngsdp.learners.searches import (
     reduction,
     repeats,
     residues,
+    rotations,
     shifts,
+    spacings,
     weights,
     windows,
 )
@@ -29,23 +33,37 @@ from rngsdp.proof.witnesses.birthday import BirthdayWitness
 from rngsdp.proof.witnesses.census import CensusWitness
 from rngsdp.proof.witnesses.echo import EchoWitness
 
-LADDERS: list[tuple[str, float, Callable[[Layout], Iterable[Search]]]] = [
-    ("sdp", 0.10, receptive_fields.searches),
-    ("frequency", 0.01, windows.value_searches),
-    ("lattice", 0.12, reduction.searches),
-    ("lattice", 0.04, long_lags.searches),
-    ("lattice", 0.02, residues.searches),
-    ("parity", 0.22, linear.searches),
-    ("parity", 0.20, bit_relations.searches),
-    ("parity", 0.02, shifts.searches),
-    ("parity", 0.04, windows.searches),
-    ("difference", 0.07, differences.searches),
-    ("difference", 0.03, periodic_bits.searches),
-    ("repeat", 0.01, matches.searches),
-    ("repeat", 0.01, repeats.searches),
-    ("spectrum", 0.11, fourier.searches),
-]
-"""The shares sum to 1."""
+
+class LadderPlan(NamedTuple):
+    detector: str
+    share: float
+    """Of all work. The shares sum to 1."""
+    policy: Policy
+    searches: Callable[[Layout], Iterable[Search]]
+
+
+LADDERS = {
+    "receptive fields": LadderPlan("sdp", 0.025, DEEP, receptive_fields.searches),
+    "covariance": LadderPlan("sdp", 0.04, QUICK, covariance.searches),
+    "16-bit values": LadderPlan("frequency", 0.01, QUICK, windows.value_searches),
+    "lattices": LadderPlan("lattice", 0.10, QUICK, reduction.searches),
+    "long lags": LadderPlan("lattice", 0.025, QUICK, long_lags.searches),
+    "residues": LadderPlan("lattice", 0.04, QUICK, residues.searches),
+    "linear complexity": LadderPlan("parity", 0.09, QUICK, linear.searches),
+    "rank": LadderPlan("parity", 0.02, DEEP, linear.deep_searches),
+    "bit relations": LadderPlan("parity", 0.08, QUICK, bit_relations.searches),
+    "deep bit relations": LadderPlan("parity", 0.23, DEEP, bit_relations.deep_searches),
+    "rotations": LadderPlan("parity", 0.015, DEEP, rotations.searches),
+    "shifts": LadderPlan("parity", 0.01, QUICK, shifts.searches),
+    "windows": LadderPlan("parity", 0.08, QUICK, windows.searches),
+    "differences": LadderPlan("difference", 0.07, QUICK, differences.searches),
+    "periodic bits": LadderPlan("difference", 0.02, QUICK, periodic_bits.searches),
+    "matches": LadderPlan("repeat", 0.005, QUICK, matches.searches),
+    "distant repeats": LadderPlan("repeat", 0.005, QUICK, repeats.searches),
+    "spacings": LadderPlan("repeat", 0.06, DEEP, spacings.searches),
+    "spectra": LadderPlan("spectrum", 0.055, QUICK, fourier.searches),
+    "lowest bit's spectrum": LadderPlan("spectrum", 0.02, DEEP, fourier.deep_searches),
+}
 WATCHERS: list[tuple[str, type[Watcher]]] = [
     ("repeat", repeats.RecentRepeats),
     ("repeat", matches.EqualNeighbours),
@@ -55,8 +73,12 @@ WATCHERS: list[tuple[str, type[Watcher]]] = [
 
 
 def learners_of(detectors: Collection[str], layout: Layout) -> list[Member]:
-    ladders = [Member(name, Ladder(make(layout)), share) for name, share, make in LADDERS if name in detectors]
+    ladders = [ladder_of(plan, layout) for plan in LADDERS.values() if plan.detector in detectors]
     return ladders + [Member(name, watcher(), 0) for name, watcher in WATCHERS if name in detectors]
+
+
+def ladder_of(plan: LadderPlan, layout: Layout) -> Member:
+    return Member(plan.detector, Ladder(plan.searches(layout), plan.policy), plan.share)
 
 
 def opening_witnesses(detector: str, layout: Layout) -> list[Witness]:

@@ -10,9 +10,9 @@ from rngsdp.proof.block import FIRST, HISTORY, Block
 
 STEADY = 700 / 2**20
 """Work for each byte of a long stream: about 0.7 s a GiB."""
-FLOOR = 90_000
+FLOOR = 110_000
 """The least work for each doubling of the stream. A short input may end at any moment, and its bytes are scarce."""
-MOST_PER_BYTE = 50
+MOST_PER_BYTE = 70
 """The first few KiB get less than the floor, since few searches can use so little data."""
 
 

@@ -42,7 +42,7 @@ def trained_line(sample: Block, view: View, mask: int, frequency: float, memorie
 def is_recurrence(lens: Lens, counts: NDArray[np.int64], slack: float) -> bool:
     """A parity of several bits, or the leading bits of a sum of several words, wrong in at most `slack` of cases."""
     mix, readout, bits = lens.mix, lens.readout, lens.view.bits
-    if lens.given:
+    if lens.shape[0] > 1:
         return False
     if isinstance(mix, Xor) and isinstance(readout, Parity):
         several = sum(mask.bit_count() for mask in mix.inputs(readout.mask, bits).values()) > 1

@@ -51,8 +51,8 @@ class Probe(Search):
 
 
 def test_the_shares_of_work_sum_to_one_and_every_detector_has_some():
-    assert sum(share for _, share, _ in roster.LADDERS) == pytest.approx(1)
-    assert {name for name, _, _ in roster.LADDERS} == set(DETECTORS)
+    assert sum(plan.share for plan in roster.LADDERS.values()) == pytest.approx(1)
+    assert {plan.detector for plan in roster.LADDERS.values()} == set(DETECTORS)
 
 
 def test_work_is_a_steady_share_of_a_long_stream_and_has_a_floor_on_a_short_one():
@@ -75,8 +75,8 @@ def test_more_effort_finds_more():
 
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_every_search_has_ever_more_levels_within_its_memory(layout):
-    for _, _, make in roster.LADDERS:
-        for search in make(layout):
+    for plan in roster.LADDERS.values():
+        for search in plan.searches(layout):
             sizes = [search.size(level) for level in range(24)]
             works = [search.work(level, size) for level, size in enumerate(sizes)]
             assert sizes == sorted(sizes) and sizes[-1] <= HISTORY and sizes[0] == doubled(sizes[0])

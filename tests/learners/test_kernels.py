@@ -11,8 +11,8 @@ from planted import block_of, noise
 from scipy import special, stats
 from scipy.linalg import hadamard
 
+from rngsdp.learners.leads import bias_nats
 from rngsdp.learners.searches import (
-    bit_relations,
     bit_rows,
     histograms,
     lattices,
@@ -24,9 +24,12 @@ from rngsdp.learners.searches import (
     residues,
     weights,
     windows,
+    xor_counts,
 )
 from rngsdp.proof.counting import count_bytes
+from rngsdp.proof.lenses.views import View
 from rngsdp.proof.witnesses import birthday, census, echo, line
+from rngsdp.proof.witnesses.spacing import SpacingWitness, WindowShape
 
 WORDS = noise(600, np.uint64)
 
@@ -49,12 +52,29 @@ def test_walsh_transform():
     assert np.array_equal(values, expected)
 
 
-def test_window_counts():
-    words, counts = noise(500), np.zeros(1 << 12, np.uint32)
-    windows._count_windows(words.view(np.uint8), 4, 28, 4, 3, counts)
-    fields = (words[:-1] >> 28).tolist()
-    seen = [a << 8 | b << 4 | c for a, b, c in zip(fields, fields[1:], fields[2:], strict=False)]
-    assert np.array_equal(counts, np.bincount(seen, minlength=1 << 12))
+@pytest.mark.parametrize(("width", "low", "bits", "period"), [(4, 28, 4, 1), (1, 0, 1, 8), (2, 0, 2, 8), (8, 63, 1, 4)])
+def test_window_counts(width, low, bits, period):
+    words = noise(512, f"u{width}")
+    counts = windows.FieldWindows(View(width), 1, low, bits, 3, period).count(block_of(words, start=64))
+    fields = (words >> low & 2**bits - 1).tolist()
+    ends = [t for t in range(64 // width + 2, 512 - (width == 4)) if t % period == period - 1]
+    seen = [fields[t - 2] << 2 * bits | fields[t - 1] << bits | fields[t] for t in ends]
+    assert np.array_equal(counts, np.bincount(seen, minlength=8**bits))
+
+
+@pytest.mark.parametrize(
+    ("lifted", "words"), [(np.s_[:, :, 2, 1], 2), (np.s_[1, 3, 0, 2], 4), (np.s_[:, ::2, :, ::2], 3)]
+)
+def test_best_context(lifted, words):
+    means = np.full((4,) * 4, 500.0)
+    means[lifted] *= 1.5 if words == 4 else 1.1
+    counts, scores = np.random.default_rng(0).poisson(means), {}
+    for length in range(1, 5):
+        table = counts.reshape(-1, 4 ** (length - 1), 4).sum(axis=0)
+        dense = histograms.dense_nats(stats.chisquare(table, axis=1).statistic.sum(), 0.75 * table.size) - 2
+        outlier = max(histograms.binomial_nats(c - row.mean(), 1.0 * row.sum(), 0.25) for row in table for c in row)
+        scores[length] = max(dense, outlier - math.log(table.size) - 1)
+    assert windows._best_context(counts.ravel().astype(np.uint32), 4) == (pytest.approx(max(scores.values())), words)
 
 
 def test_runs_of_residues():
@@ -103,16 +123,60 @@ def test_elimination_finds_the_lightest_dependency():
     assert matrix[15].tolist() == [0, 0, 0, 1 << 15 | 1 << 12 | 1 << 7]
 
 
-@pytest.mark.parametrize("terms", [1, 2, 3])
-def test_most_biased(terms):
-    bases, rows = WORDS[:8].reshape(2, 4), WORDS[8:56].reshape(12, 4)
+@pytest.mark.parametrize("dependent", [0, 1, 70])
+def test_rank(dependent):
+    rows = noise(450, np.uint64).reshape(150, 3)
+    for row in range(dependent):
+        rows[2 * row + 5] = rows[row] ^ rows[row + 3]
+    basis = []
+    for vector in (int.from_bytes(row.tobytes()) for row in rows):
+        vector = functools.reduce(lambda left, known: min(left, left ^ known), basis, vector)
+        basis += [vector] * bool(vector)
+    assert linear._rank(rows.copy()) == len(basis) == 150 - dependent
+
+
+@pytest.mark.parametrize("terms", [1, 2, 3, 4])
+@pytest.mark.parametrize("size", [3, 80])
+def test_most_biased(terms, size):
+    bases, rows = noise(2 * size, np.uint64).reshape(2, size), noise(19 * size, np.uint64, 1).reshape(19, size)
+    if size >= xor_counts.SCREENED_FROM:  # only a real relation is sure to get through the screen
+        sparse = np.bitwise_and.reduce(noise(2 * size, np.uint64, 2).reshape(2, size))
+        rows[17] = np.bitwise_xor.reduce([bases[1], sparse, *rows[1 : 4 * terms - 3 : 4]])
 
     def gap(base, chosen):
-        return abs(int(np.bitwise_count(functools.reduce(np.bitwise_xor, rows[list(chosen)], bases[base])).sum()) - 128)
+        ones = np.bitwise_count(functools.reduce(np.bitwise_xor, rows[list(chosen)], bases[base])).sum()
+        return abs(int(ones) - 32 * size)
 
-    subsets = [some for size in range(1, terms + 1) for some in itertools.combinations(range(12), size)]
-    _, base, chosen = bit_relations.most_biased(bases, rows, terms)
-    assert gap(base, chosen) == max(gap(base, some) for base in range(2) for some in subsets)
+    subsets = [some for count in range(1, terms + 1) for some in itertools.combinations(range(19), count)]
+    score, base, chosen = xor_counts.most_biased(bases, rows, terms)
+    most = max(gap(base, some) for base in range(2) for some in subsets)
+    assert gap(base, chosen) == most
+    assert score == pytest.approx(bias_nats(32 * size + most, 64 * size) - math.log(2 * math.comb(18 + terms, terms)))
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.uint32, np.uint64])
+def test_lanes_and_their_covariance(dtype):
+    words, masks = noise(64 * 130 + 9, dtype), [1, 6, 1 << np.iinfo(dtype).bits - 1]
+    features = [(np.bitwise_count(words & dtype(mask)) % 2)[: 64 * 130 + 3] for mask in masks]
+    lagged = np.array([[feature[3 - lag :][: 64 * 130] for feature in features] for lag in range(4)])
+    expected = ((lagged[:, :, None] ^ lagged[0]).sum(axis=3) - 32.0 * 130).tolist()
+    assert xor_counts.lagged_excess(bit_rows.feature_lanes(words, masks, 4), 4).tolist() == expected
+
+
+@pytest.mark.parametrize("shape", [WindowShape(View(1), 1, 3, 10), WindowShape(View(8), 54, 10, 10)])
+def test_spacings_hit_with_exactly_the_chance_that_is_charged(shape):
+    words, witness = noise(4096 // shape.view.width, f"u{shape.view.width}"), SpacingWitness(shape, 40)
+    fields, start = (words >> shape.low & 2**shape.field - 1).tolist(), 512 // shape.view.width
+
+    def window(first):
+        return sum(field << shape.field * age for age, field in enumerate(fields[first : first + shape.words])) % 1024
+
+    seen = sorted(map(window, range(start - 40, start - shape.words + 1)))
+    distances = set(np.diff([*seen, 1024]).tolist())
+    hits = {value for value in range(seen[0], 1024) if value - max(one for one in seen if one <= value) in distances}
+    fresh = list(map(window, range(start, len(words) - shape.words + 1, shape.words)))
+    witness.score(block_of(words, start=512))
+    assert witness.tally.tolist() == [sum(one in hits for one in fresh), len(fresh) * len(hits) / 1024]
 
 
 def test_most_periodic():

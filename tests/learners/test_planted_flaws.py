@@ -60,6 +60,19 @@ FLAWS = {
     "arx": ("parity", S, "Where t mod 2", lambda: planted.add_rotate_xor(4096)),
     "crosstalk": ("parity", S, "bit 4 of x[t] and bit 27 of x[t-2]", lambda: leaning(WORDS, (2, 27))),
     "low window": ("parity", S, "of x[t-3]", lambda: sometimes(WORDS, 0.1, _low_parity(WORDS))),
+    "rotated lags": ("parity", S, "of x[t-23] and bits", lambda: _rotated_lags(1024)),
+    "wide buffer": (
+        "parity",
+        A,
+        "of x[t-70]",
+        lambda: planted.lagged(1 << 15, (9, 70), lambda a, b: a + (b >> 7 | b << 25) + (a << 9)),
+    ),
+    "five terms": ("parity", S, "of x[t-3]", lambda: _five_terms(noise(1 << 17, np.uint16))),
+    "low bits far apart": ("parity", S, "x[t] ^ x[t-11] ^ x[t-29] ^ x[t-41]", lambda: _low_lags(WORDS)),
+    "one place in a cycle": ("parity", S, "and on t mod 8", lambda: _after_zeros(WORDS)),
+    "faint pair": ("sdp", S, "bit 4 of x[t] and bit 27 of x[t-2]", lambda: _faint_pair(noise(1 << 20))),
+    "power-of-two lag": ("difference", S, "x[t-16384]", lambda: leaning(WORDS, (1 << 14, 4))),
+    "spacings": ("repeat", S, "lie on a lattice", lambda: _lattice_of_pairs(1 << 18)),
     "hashed counter": ("difference", S, "bits 0, 15, 30 of x[t] ^", lambda: planted.hashed_counter(1 << 14)),
     "near neighbours": ("difference", S, "x[t-2]", lambda: sometimes(WORDS, 0.02, np.roll(WORDS, 2) + (WORDS >> 12))),
     "stale word": ("repeat", S, "x[t] repeats x[t-1]", lambda: sometimes(WORDS, 3e-4, np.roll(WORDS, 1))),
@@ -76,6 +89,37 @@ FLAWS = {
 def _low_parity(words):
     others = words >> 2 ^ np.roll(words, 1) >> 1 ^ np.roll(words, 2) ^ np.roll(words, 2) >> 3 ^ np.roll(words, 3) >> 2
     return words & ~np.uint32(1) | others & 1
+
+
+def _rotated_lags(count):
+    return planted.lagged(count, (23, 50), lambda a, b: planted.rotl(a, 5) + planted.rotl(b, 19))
+
+
+def _five_terms(words):
+    others = words >> 9 ^ np.roll(words, 1) >> 5 ^ np.roll(words, 2) >> 11 ^ np.roll(words, 3) >> 6
+    return sometimes(words, 0.2, words & 0xFFFE | others & 1)
+
+
+def _low_lags(words):
+    return sometimes(
+        words, 0.1, words & 0xFFFFFFFE | (np.roll(words, 11) ^ np.roll(words, 29) ^ np.roll(words, 41)) & 1
+    )
+
+
+def _after_zeros(words):
+    zeros = np.bitwise_or.reduce([np.roll(words, lag) for lag in range(1, 6)]) & 1 == 0
+    return np.where(zeros & (PLACE % 8 == 5), words & 0xFFFFFFFE, words)
+
+
+def _faint_pair(words):
+    return sometimes(words, 0.015, words & ~np.uint32(16) | np.roll(words, 2) >> 23 & 16)
+
+
+def _lattice_of_pairs(count):
+    """The low half of a state that is multiplied and rotated."""
+    return planted.iterate(
+        lambda x, _: (planted.rotl(x * 0x9E6C63D0876A9A47 % 2**64, 35, 64), x % 2**32), 1, count, "u4"
+    )
 
 
 def _thirds(data):

@@ -99,7 +99,7 @@ class Parrot(Watcher):
 
 @pytest.mark.parametrize("threads", [1, 2])
 def test_no_witness_scores_what_it_learned_from_and_no_task_runs_on_the_main_thread(monkeypatch, threads):
-    monkeypatch.setattr(roster, "LADDERS", [])
+    monkeypatch.setattr(roster, "LADDERS", {})
     monkeypatch.setattr(roster, "WATCHERS", [("parity", Parrot)])
     result = run_audit(Dribble(noise(10_000)), Settings(detectors=("parity",), threads=threads))
     assert result.verdict == "pass"

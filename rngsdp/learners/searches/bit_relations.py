@@ -9,54 +9,17 @@ from functools import partial
 
 import numpy as np
 
-from rngsdp.jit import kernel, popcount
-from rngsdp.learners.leads import Lead, bias_nats, table_lead
+from rngsdp.learners.leads import Lead, table_lead
 from rngsdp.learners.search import Search, doubled
-from rngsdp.learners.searches.bit_rows import Rows, single_bits, window_masks, window_rows
+from rngsdp.learners.searches.bit_rows import Rows, adjacent_pairs, feature_lanes, single_bits, window_masks
+from rngsdp.learners.searches.xor_counts import most_biased, most_biased_work
 from rngsdp.learners.views import likely_views, views_with_odds
-from rngsdp.proof.block import HISTORY, Block, Layout
+from rngsdp.proof.block import Block, Layout
 from rngsdp.proof.lenses.lens import parity_lens
 from rngsdp.proof.lenses.views import View
 
-
-@kernel
-def _most_biased(bases: Rows, columns: Rows, terms: int) -> tuple[int, int, int, int, int]:
-    """Of each base XOR up to `terms` (1 to 3) of the columns: the most lopsided count of ones, its base and columns.
-
-    Column 0 must be zero, and stands for no term. A count of 0 is passed over: terms that cancel give it too.
-    """
-    size, count = columns.shape
-    half, gap, best = 32 * size, -1, (32 * size, 0, 0, 0, 0)
-    ones = np.empty(count, np.int64)
-    for base in range(len(bases)):
-        for i in range(count if terms > 2 else 1):
-            for j in range(i + (i > 0), count if terms > 1 else 1):
-                later = ones[j + 1 :]
-                for k in range(len(later)):
-                    later[k] = 0
-                for word in range(0, size, 2):
-                    even = bases[base, word] ^ columns[word, i] ^ columns[word, j]
-                    odd = bases[base, word + 1] ^ columns[word + 1, i] ^ columns[word + 1, j]
-                    evens, odds = columns[word, j + 1 :], columns[word + 1, j + 1 :]
-                    for k in range(len(later)):
-                        later[k] += popcount(even ^ evens[k]) + popcount(odd ^ odds[k])
-                beaten = 0
-                for k in range(len(later)):
-                    beaten += abs(later[k] - half) > gap
-                for k in range(len(later) if beaten else 0):
-                    if abs(later[k] - half) > gap and later[k]:
-                        gap, best = abs(later[k] - half), (later[k], base, i, j, j + 1 + k)
-    return best
-
-
-def most_biased(bases: Rows, rows: Rows, terms: int) -> tuple[float, int, list[int]]:
-    """The score, the base and the rows of the most biased XOR of a base with 1 to `terms` rows."""
-    size = rows.shape[1] // 2 * 2
-    columns = np.zeros((size, len(rows) + 1), np.uint64)
-    columns[:, 1:] = rows[:, :size].T
-    ones, base, *chosen = _most_biased(np.ascontiguousarray(bases), columns, terms)
-    score = bias_nats(ones, 64 * size) - math.log(len(bases) * math.comb(len(rows) + terms - 1, terms))
-    return score, base, [column - 1 for column in chosen if column]
+MOST_BITS = 1 << 28
+"""In all the rows of one run: 32 MiB."""
 
 
 class Anchors(Enum):
@@ -65,7 +28,9 @@ class Anchors(Enum):
     NEWEST = auto()
     """Any one of the newest word."""
     LOWEST = auto()
-    """The lowest bits of any of the three newest words. They have no carry."""
+    """The lowest bit of any word. It has no carry, so the strongest form of a relation tends to hold it."""
+    THREE_LOWEST = auto()
+    """The lowest bits of any of the three newest words, together."""
     TOP = auto()
     """The highest feature of any word."""
 
@@ -74,7 +39,8 @@ class Anchors(Enum):
 class BitRelations(Search):
     """Tries each anchor with up to `terms` other features of `span` words, on `samples` windows.
 
-    Levels double the samples, and every third one doubles the candidates too, by a longer span.
+    A level doubles the samples. Every third one also doubles the candidates by a longer span, as do all of them once
+    the samples can grow no further.
     """
 
     features: list[int]
@@ -83,49 +49,54 @@ class BitRelations(Search):
     span: int
     samples: int
     period: int = 1
-    """Only every such word is used."""
+    """Only every such word is used, since a counter or a table's index may flip a relation's sign in between."""
 
-    def _span(self, level: int) -> int:
-        capped = max(level - (HISTORY // self.size(0)).bit_length(), 0)
-        return math.ceil(self.span * 2 ** ((level // 3 + capped) / self.terms))
+    def _shape(self, level: int) -> tuple[int, int]:
+        """The span, and the samples."""
+        most = min(doubled(1, 32) // (self.view.width * self.period), MOST_BITS // (self.span * len(self.features)))
+        doublings = min(level, max((most // self.samples).bit_length() - 1, 0))
+        widenings = doublings // 3 + min(level - doublings, 2 * self.terms)
+        return round(self.span * 2 ** (widenings / self.terms)), self.samples << doublings
 
     def _anchors(self, span: int) -> list[list[int]]:
-        """Each as rows of `window_rows`."""
+        """Each as the rows that it joins. Row i is feature i % count of the word i // count before the newest."""
         count = len(self.features)
-        if self.anchors is Anchors.LOWEST:
+        if self.anchors is Anchors.THREE_LOWEST:
             return [list(some) for size in (1, 2, 3) for some in itertools.combinations((0, count, 2 * count), size)]
-        rows = range(count) if self.anchors is Anchors.NEWEST else range(count - 1, span * count, count)
-        return [[row] for row in rows]
+        if self.anchors is Anchors.NEWEST:
+            return [[row] for row in range(count)]
+        return [[row] for row in range(0 if self.anchors is Anchors.LOWEST else count - 1, span * count, count)]
 
     def size(self, level: int) -> int:
-        return doubled((self.samples * self.period + 64) * self.view.width, level)
+        span, samples = self._shape(level)
+        return doubled((samples * self.period + span) * self.view.width)
 
     def work(self, level: int, size: int) -> float:
-        span = self._span(level)
-        rows, samples = span * len(self.features), size / self.view.width / self.period
-        return 60 + 1.4e-4 * samples * (rows + len(self._anchors(span)) * math.comb(rows, self.terms) / 64)
+        span, samples = self._shape(level)
+        slicing = size / 1500 + samples * self.period * len(self.features) / 20_000
+        return (
+            100 + slicing + most_biased_work(len(self._anchors(span)), span * len(self.features), self.terms, samples)
+        )
 
     def run(self, sample: Block, level: int) -> Lead | None:
-        view, span, period = self.view, self._span(level), self.period
-        words, anchors = view.wide(sample), self._anchors(span)
-        rows = window_rows(words, self.features, span, max(len(words) - span, 0) // (128 * period) * 128, period)
-        if not rows.size:
-            return None
+        view, span, period = self.view, self._shape(level)[0], self.period
+        lanes = feature_lanes(view.words(sample), self.features, span, period)
+        length, anchors = lanes.shape[1] - span + 1, self._anchors(span)
+        rows: Rows = np.concatenate([lanes[:, span - 1 - lag :][:, :length:period] for lag in range(span)])
+        rows = np.ascontiguousarray(rows).view(np.uint64)
         bases = np.array([np.bitwise_xor.reduce(rows[some]) for some in anchors])
         score, base, others = most_biased(bases, rows, self.terms)
         masks = window_masks(anchors[base] + others, self.features)
-        phase = (view.index_from(sample.origin) + span - 1) % period
-        return (
-            table_lead(score, partial(parity_lens, view, masks, period, phase), sample) if any(masks.values()) else None
-        )
+        lens = partial(parity_lens, view, masks, period, (view.index_from(sample.origin) + span - 1) % period)
+        return table_lead(score, lens, sample) if any(masks.values()) else None
 
 
 def searches(layout: Layout) -> Iterator[Search]:
+    """The relations that one or two additions leave, which show in a few KiB."""
     for view, odds in views_with_odds(layout, (4,)):
-        bits = single_bits(view.filler(layout), view.bits)
-        pairs = [3 * bit for bit in bits[:-1]]
-        # Add-rotate-XOR: pairs stand in for carries. A counter may flip the sign from one word to the next.
-        yield BitRelations(view, odds / 2, bits + pairs, Anchors.LOWEST, terms=3, span=3, samples=256, period=2)
+        bits, pairs = single_bits(view.filler(layout), view.bits), adjacent_pairs(view.filler(layout), view.bits)
+        # Add-rotate-XOR: pairs stand in for carries.
+        yield BitRelations(view, odds, bits + pairs, Anchors.THREE_LOWEST, terms=3, span=3, samples=256, period=2)
         if pairs:  # The high part of a sum of two linear states keeps their relations, noisily, between pairs.
             yield BitRelations(view, odds, pairs[-31:], Anchors.TOP, terms=3, span=3, samples=2560)
     view = likely_views(layout)[-1]
@@ -133,3 +104,21 @@ def searches(layout: Layout) -> Iterator[Search]:
     bits = single_bits(view.filler(layout), view.bits)
     yield BitRelations(view, 1, bits, Anchors.NEWEST, terms=1, span=40 // max(view.width, 4), samples=256)
     yield BitRelations(view, 1, bits, Anchors.NEWEST, terms=2, span=3, samples=1280)
+
+
+def deep_searches(layout: Layout) -> Iterator[Search]:
+    """Fainter relations, with more terms or longer spans. A small chaotic state shows within a few times its bits."""
+    for view, odds in views_with_odds(layout, (2, 4), swaps=False, offsets=False):
+        bits, pairs = single_bits(view.filler(layout), view.bits), adjacent_pairs(view.filler(layout), view.bits)
+
+        def span(window: int, bits: list[int] = bits) -> int:
+            return max(3, math.ceil(window / len(bits)))
+
+        odds **= 2
+        yield BitRelations(view, odds, bits[:1], Anchors.NEWEST, terms=3, span=48, samples=1 << 13)
+        yield BitRelations(view, odds, bits, Anchors.NEWEST, terms=2, span=span(192), samples=1 << 13, period=4)
+        yield BitRelations(view, odds, bits, Anchors.LOWEST, terms=3, span=span(80), samples=1 << 14)
+        yield BitRelations(view, odds, bits, Anchors.NEWEST, terms=3, span=span(144), samples=1 << 12)
+        yield BitRelations(view, odds, bits, Anchors.LOWEST, terms=4, span=span(64), samples=1 << 13)
+        if pairs:
+            yield BitRelations(view, odds, pairs, Anchors.NEWEST, terms=3, span=span(80), samples=1 << 14)

@@ -3,9 +3,12 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from rngsdp.jit import kernel, popcount
+from rngsdp.proof.lenses.mixes import set_bits
+from rngsdp.proof.lenses.views import Unsigned
 
 Rows = NDArray[np.uint64]
 ONE = np.uint64(1)
@@ -34,6 +37,42 @@ def window_rows(words: NDArray[np.uint64], masks: Sequence[int], span: int, coun
     return np.concatenate([bit_rows(words[span - 1 - lag :: step][:count], masks) for lag in range(span)])
 
 
+@kernel
+def _transpose(rows: Rows) -> None:
+    """In each column of elements as wide as there are rows, swaps bit i of row j with bit j of row i."""
+    half = len(rows) // 2
+    while half:
+        shift = np.uint64(half)
+        low = np.uint64(0xFFFFFFFFFFFFFFFF) // ((ONE << shift) + ONE)
+        for row in range(len(rows)):
+            if not row & half:
+                upper, lower = rows[row], rows[row + half]
+                for i in range(len(upper)):
+                    swapped = (upper[i] >> shift ^ lower[i]) & low
+                    upper[i] ^= swapped << shift
+                    lower[i] ^= swapped
+        half //= 2
+
+
+def feature_lanes(words: Unsigned, masks: Sequence[int], span: int, multiple: int = 1) -> Unsigned:
+    """Bit s of `lanes[i, t]` is the parity of `masks[i]` in word t of segment s, with a segment for each bit of a word.
+
+    A lag is then just an index. Each segment starts with the `span` - 1 words before it, and has a multiple of
+    `multiple` uint64s of its own. The first words are used, and any rest is left out.
+    """
+    bits, per_uint64 = 8 * words.itemsize, 8 // words.itemsize
+    length = max(len(words) - span + 1, 0) // (64 * multiple) * multiple * per_uint64
+    lanes = np.zeros((bits, length + -(-(span - 1) // per_uint64) * per_uint64), words.dtype)
+    if length:
+        lanes[:, : length + span - 1] = sliding_window_view(words, length + span - 1)[::length][:bits]
+        _transpose(lanes.view(np.uint64))
+    features = lanes[[mask.bit_length() - 1 for mask in masks], : length + span - 1]
+    for feature, mask in zip(features, masks, strict=True):
+        for bit in set_bits(mask)[:-1]:
+            feature ^= lanes[bit, : len(feature)]
+    return np.ascontiguousarray(features)
+
+
 def window_masks(rows: Sequence[int], masks: Sequence[int]) -> dict[int, int]:
     """For each lag, the bits that the XOR of these rows of `window_rows` reads."""
     by_lag: dict[int, int] = {}
@@ -45,3 +84,7 @@ def window_masks(rows: Sequence[int], masks: Sequence[int]) -> dict[int, int]:
 
 def single_bits(first: int, stop: int) -> list[int]:
     return [1 << bit for bit in range(first, stop)]
+
+
+def adjacent_pairs(first: int, stop: int) -> list[int]:
+    return [3 << bit for bit in range(first, stop - 1)]

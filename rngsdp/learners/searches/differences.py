@@ -12,7 +12,7 @@ from rngsdp.learners.leads import Lead, counted_lead, strongest
 from rngsdp.learners.search import CountingSearch, Counts, Search, doubled
 from rngsdp.learners.searches.histograms import byte_lead
 from rngsdp.learners.views import likely_views, views_with_odds
-from rngsdp.proof.block import Block, Layout
+from rngsdp.proof.block import HISTORY, Block, Layout
 from rngsdp.proof.counting import count_bytes
 from rngsdp.proof.lenses.lens import Lens
 from rngsdp.proof.lenses.mixes import Mix, Sum, Xor
@@ -86,6 +86,9 @@ def searches(layout: Layout) -> Iterator[Search]:
         far = (3, 5, 6, 7, *(2**power for power in range(3, 13)))
         yield Differences(view, 2, _mixes(view, far, orders=1), lanes=8, first=5 << 10)
     view = likely_views(layout)[0]
+    # A bit of a state modulo 2^n has a period that is a power of 2, whatever the map.
+    periods = (2**power for power in range(13, (HISTORY // view.width).bit_length() - 1))
+    yield Differences(view, 0.5, [Xor.of_words([0, lag], view.bits) for lag in periods], lanes=8, first=20 << 10)
     # One sticky bit needs far more data than the mixes above can afford.
     yield Differences(view, 0.5, [Xor.of_words([0, 1], view.bits)], lanes=8, first=40 << 10)
     # Each byte of a block against the same byte of an earlier one: a differential of a cipher in counter mode.

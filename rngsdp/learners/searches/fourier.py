@@ -77,9 +77,9 @@ def _strongest_lag(power: Power, count: int) -> tuple[float, int]:
     return float(correlations[lag]) ** 2 * count / 2 - math.log(count / 2), lag + 1
 
 
-def _masks(sample: Block, view: View) -> list[int]:
+def _masks(layout: Layout, view: View) -> list[int]:
     """Each bit of a word, and last the whole word."""
-    filler = view.filler(sample.layout)
+    filler = view.filler(layout)
     return [*single_bits(filler, view.bits), view.ones >> filler << filler]
 
 
@@ -90,35 +90,35 @@ def _line_lead(sample: Block, view: View, mask: int, spectrum: Spectrum, power: 
 
 @dataclass(eq=False)
 class Spectra(Search):
-    """Lines and lags of the number of ones in a word. With `lanes`, of each bit too, and lags of all bits together."""
+    """Lines and lags of the number of ones under each mask. Single bits are also pooled, for a lag that they share."""
 
-    lanes: bool
+    masks: list[int]
+    first: int = 1 << 10
 
     def size(self, level: int) -> int:
-        return doubled(min(1024 << level, LONGEST) * self.view.width)
+        return doubled(min(self.first << 2 * level, LONGEST) * self.view.width)
 
     def work(self, level: int, size: int) -> float:
         count = size / self.view.width
-        return (self.view.bits + 1 if self.lanes else 1) * (35 + count * math.log2(count) / 1500)
+        return len(self.masks) * (35 + count * math.log2(count) / 1500)
 
     def run(self, sample: Block, level: int) -> Lead | None:
-        view, masks = self.view, _masks(sample, self.view)[0 if self.lanes else -1 :]
-        whole, count = Weight(masks[-1]), len(view.words(sample))
-        together = np.zeros(count // 2 + 1, np.float32)
+        view, masks, count = self.view, self.masks, len(sample.data) // self.view.width
+        together, lanes = np.zeros(count // 2 + 1, np.float32), [mask for mask in masks if mask.bit_count() == 1]
         leads = []
-        for index, (spectrum, power) in enumerate(_spectra(sample, view, masks, pooled=False)):
-            mask = masks[index]
+        for mask, (spectrum, power) in zip(masks, _spectra(sample, view, masks, pooled=False), strict=True):
             leads.append(_line_lead(sample, view, mask, spectrum, power, len(masks)))
             score, lag = _strongest_lag(power, count)
-            if index == len(masks) - 1:
-                leads.append(table_lead(score, partial(plain_lens, view, whole, (lag,)), sample))
-            else:
+            if mask in lanes:
                 together += power
                 lens = partial(parity_lens, view, {0: mask, lag: mask})
                 leads.append(table_lead(score - math.log(len(masks)), lens, sample))
-        if self.lanes:
-            score, lag = _strongest_lag(together / np.float32(math.sqrt(len(masks) - 1)), count)
-            leads.append(table_lead(score, partial(Lens, view, Xor.of_words([0, lag], view.bits), whole), sample))
+            else:
+                leads.append(table_lead(score, partial(plain_lens, view, Weight(mask), (lag,)), sample))
+        if len(lanes) > 1:
+            score, lag = _strongest_lag(together / np.float32(math.sqrt(len(lanes))), count)
+            lens = partial(Lens, view, Xor.of_words([0, lag], view.bits), Weight(sum(lanes)))
+            leads.append(table_lead(score, lens, sample))
         return strongest(leads)
 
 
@@ -133,7 +133,7 @@ class SlowLines(Search):
         return (self.view.bits + 1) * (35 + size / 12_000 + size / self.view.width / POOL / 200)
 
     def run(self, sample: Block, level: int) -> Lead | None:
-        masks = _masks(sample, self.view)
+        masks = _masks(sample.layout, self.view)
         spectra = zip(masks, _spectra(sample, self.view, masks, pooled=True), strict=True)
         return strongest(_line_lead(sample, self.view, mask, *pair, len(masks)) for mask, pair in spectra)
 
@@ -142,5 +142,11 @@ def searches(layout: Layout) -> Iterator[Search]:
     likely = likely_views(layout)[0]
     yield SlowLines(likely, 1)
     for view, odds in views_with_odds(layout, swaps=False, offsets=False):
-        yield Spectra(view, odds * (1 if view == likely else 4), lanes=True)
-        yield Spectra(view, odds * 2, lanes=False)
+        yield Spectra(view, odds * (1 if view == likely else 4), _masks(layout, view))
+        yield Spectra(view, odds * 2, _masks(layout, view)[-1:])
+
+
+def deep_searches(layout: Layout) -> Iterator[Search]:
+    """The lowest bit alone, on far longer samples. In a sum of generators it has the shortest period."""
+    view = likely_views(layout)[0]
+    yield Spectra(view, 1, _masks(layout, view)[:1], first=1 << 16)

@@ -48,7 +48,7 @@ def dense_nats(chi_square: float, freedom: float) -> float:
 
 
 @kernel
-def _excess_nats(excess: float, trials: float, chance: float) -> float:
+def binomial_nats(excess: float, trials: float, chance: float) -> float:
     """The log likelihood ratio of an excess of hits. The normal approximation does while it is small."""
     expected = trials * chance
     nats = excess * excess / (2 * expected * (1 - chance))
@@ -75,20 +75,20 @@ def _most_uneven(rows: NDArray[np.int64], prices: NDArray[np.float64], plain: bo
             walsh[value] = excess
             chi_square += excess * excess / expected
             if value and expected >= 4:
-                score = _excess_nats(below, total, value / 256) - 5 - price
+                score = binomial_nats(below, total, value / 256) - 5 - price
                 best = (score, row, RANGE, value) if score > best[0] else best
                 if below < lowest:
                     lowest, lowest_at = below, value
                 if below > highest:
                     highest, highest_at = below, value
             if excess * excess > 9 * expected:
-                score = _excess_nats(excess, total, 1 / 256) - 6 - price
+                score = binomial_nats(excess, total, 1 / 256) - 6 - price
                 best = (score, row, RANGE, 256 * value + 1) if score > best[0] else best
             below += excess
         first, stop = min(lowest_at, highest_at), max(lowest_at, highest_at)
         if first:  # the stretch over which the running excess moves most
             score = (
-                _excess_nats(highest - lowest if lowest_at == first else lowest - highest, total, (stop - first) / 256)
+                binomial_nats(highest - lowest if lowest_at == first else lowest - highest, total, (stop - first) / 256)
                 - 8
                 - price
             )
@@ -102,13 +102,13 @@ def _most_uneven(rows: NDArray[np.int64], prices: NDArray[np.float64], plain: bo
         best = (score, row, DENSE, 0) if score > best[0] else best
         walsh_transform(walsh)
         for mask in range(1, 256):
-            score = _excess_nats(float(walsh[mask]) / 2, total, 0.5) - MASK_PRICES[popcount(np.uint64(mask))] - price
+            score = binomial_nats(float(walsh[mask]) / 2, total, 0.5) - MASK_PRICES[popcount(np.uint64(mask))] - price
             best = (score, row, PARITY, mask) if score > best[0] else best
         for distance in range(8 if plain else 1):
             pooled = 0.0
             for bit in range(8 - distance):
                 pooled += walsh[(1 | 1 << distance) << bit]
-            score = _excess_nats(pooled / 2, total * (8 - distance), 0.5) - 1 - distance - price
+            score = binomial_nats(pooled / 2, total * (8 - distance), 0.5) - 1 - distance - price
             best = (score, row, NEIGHBOURS if distance else POOLED, distance) if score > best[0] else best
     return best
 

@@ -96,6 +96,39 @@ class LaneRecurrences(Search):
 
 
 @kernel
+def _rank(rows: Rows) -> int:
+    """By the method of four Russians: each byte of columns is cleared with one table of XORs. Spoils `rows`."""
+    count, size = rows.shape
+    table, reached = np.zeros((256, size), np.uint64), np.zeros(256, np.bool_)
+    rank = 0
+    for strip in range(8 * size):
+        word, shift = strip // 8, np.uint64(8 * (strip % 8))
+        first, stop = np.uint64(word), np.uint64(size)
+        for value in range(256):
+            reached[value] = value == 0
+        for row in range(rank, count):
+            own = rows[row]
+            byte = own[word] >> shift & np.uint64(255)
+            if reached[byte]:
+                mixed = table[byte]
+                for i in range(first, stop):
+                    own[i] ^= mixed[i]
+                continue
+            # A new pivot. It doubles the table, and leaves the rows that are still to be cleared.
+            for value in range(256):
+                if reached[value] and not reached[np.uint64(value) ^ byte]:
+                    known, new = table[value], table[np.uint64(value) ^ byte]
+                    for i in range(first, stop):
+                        new[i] = known[i] ^ own[i]
+                    reached[np.uint64(value) ^ byte] = True
+            cleared = rows[rank]
+            for i in range(first, stop):
+                own[i] = cleared[i]
+            rank += 1
+    return rank
+
+
+@kernel
 def _eliminate(rows: Rows, size: int, most: int) -> int:
     """Reduces each row by those before it, over its first `size` words; the later words track which rows were mixed.
 
@@ -134,16 +167,18 @@ class WindowDependencies(Search):
 
     low_bits: int = 64
     period: int = 1
+    first: int = 96
+    """Equations at the first level."""
     solves = True
 
     def size(self, level: int) -> int:
-        """At first, enough equations for the bits of two blocks."""
-        equations = 96 if self.period == 1 else 2.5 * self.period * self.view.bits
+        """With a period, at first enough equations for the bits of two blocks."""
+        equations = self.first if self.period == 1 else 2.5 * self.period * self.view.bits
         return doubled(min(equations * 2 ** min(level, 32), MOST_EQUATIONS) * self.period * self.view.width)
 
     def work(self, level: int, size: int) -> float:
         equations = size / self.view.width / self.period
-        return 50 + equations**2 * (1 + equations / 3000) / 450
+        return 50 + equations / 4 + equations**2 * (1 + equations / 6000) / 2200
 
     def run(self, sample: Block, level: int) -> Lead | None:
         view, period = self.view, self.period
@@ -156,11 +191,12 @@ class WindowDependencies(Search):
         count = (len(words) - span) // period
         # XOR of successive windows cancels the constant.
         rows = window_rows(words[period:] ^ words[:-period], masks, span, count, period)
+        if (rank := _rank(rows.copy())) == len(rows):
+            return None
+        rows = rows[: rank + len(masks)]  # Only now is the slow search for a short dependency worth its time.
         matrix, own = np.hstack([rows, np.zeros((len(rows), -(-len(rows) // 64)), np.uint64)]), np.arange(len(rows))
         matrix[own, rows.shape[1] + own // 64] = ONE << (own % 64).astype(np.uint64)
         row = _eliminate(matrix, rows.shape[1], len(masks))
-        if row < 0:
-            return None
         members = _set_bits(matrix[row, rows.shape[1] :])
         phase = (view.index_from(sample.origin) + span - 1) % period
         lens = partial(parity_lens, view, window_masks(members, masks), period, phase)
@@ -177,4 +213,10 @@ def searches(layout: Layout) -> Iterator[Search]:
         yield WindowDependencies(view, odds)
         yield WindowDependencies(view, 2 * odds, low_bits=4)
     view = likely_views(layout)[-1]
-    yield from (WindowDependencies(view, 1 / 8, period=block // view.width) for block in CIPHER_BLOCKS)
+    yield from (WindowDependencies(view, 1 / 2, period=block // view.width) for block in CIPHER_BLOCKS)
+
+
+def deep_searches(layout: Layout) -> Iterator[Search]:
+    """Buffers of dozens of words or more, whose low bits are linear in all the others."""
+    for view, odds in views_with_odds(layout, (4, 8), swaps=False, offsets=False):
+        yield WindowDependencies(view, odds**2, first=2400)

@@ -33,8 +33,8 @@ COARSE = (18, 9)
 """Precisions for outputs whose low bits are noise to the recurrence, as when two moduli are combined."""
 COARSE_SIDE = 27
 """Holds the 192 bits of two third-order recurrences at a precision of 18."""
-STRIDES = (2, 3, 4, 8, 16)
-"""How many streams may be interleaved."""
+STRIDES = (2, 3, 4, 8, 16, 256, 4096)
+"""How many streams may be interleaved. At a high power of 2, a polynomial map modulo 2^n looks linear."""
 
 
 def fractions(sample: Block, view: View) -> NDArray[np.uint64]:
@@ -92,7 +92,7 @@ def searches(layout: Layout) -> Iterator[Search]:
             is_usual = view.width == 4 and coarse == COARSE[0]  # Combined generators have moduli near 2^32.
             yield Recurrences(view, math.sqrt(odds) / 2 if is_usual else 4 * odds, coarse, is_coarse=True)
         if odds == 1:
-            yield from (Recurrences(view, 2 * stride, exact, stride=stride) for stride in STRIDES)
+            yield from (Recurrences(view, 2 * min(stride, 4), exact, stride=stride) for stride in STRIDES)
 
 
 def relate(

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rngsdp.jit import kernel
-from rngsdp.learners.leads import Lead, counted_lead, strongest
+from rngsdp.learners.leads import Lead, counted_lead, excess_nats, strongest
 from rngsdp.learners.search import Search, doubled
 from rngsdp.learners.searches.matches import equality_lens
 from rngsdp.learners.watching import Watcher
@@ -100,7 +100,6 @@ def repeat_lead(repeats: Repeats, view: View, stop: int, lags: int) -> Lead | No
             hits, words = len(own), stop - int(own[:, 0].min()) + commonest
             lens = partial(equality_lens, view, commonest)
         if len(own) > 1:
-            expected = words / 2**view.bits
-            nats = hits * math.log(hits / expected) - hits + expected if hits > expected else 0.0
+            nats = excess_nats(hits, words / 2**view.bits)
             leads.append(counted_lead(nats - math.log(choices) - 4, lens, np.array([words - hits, hits])))
     return strongest(leads)

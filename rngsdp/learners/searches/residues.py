@@ -19,7 +19,7 @@ from rngsdp.proof.lenses.readouts import Residue
 from rngsdp.proof.lenses.views import View
 from rngsdp.proof.witnesses.table import TableWitness
 
-SPAN = 8
+SPAN = 9
 CELLS = 3**SPAN
 TURNS = np.exp(2j * np.pi / 3 * np.arange(3))
 
@@ -38,10 +38,10 @@ class Residues(CountingSearch):
     """The Fourier transform of the table of SPAN successive residues."""
 
     def size(self, level: int) -> int:
-        return doubled(CELLS * self.view.width, level)
+        return doubled(CELLS / 3 * self.view.width, 2 * level)
 
     def work(self, level: int, size: int) -> float:
-        return 600 + 0.003 * size / self.view.width
+        return 1800 + 0.003 * size / self.view.width
 
     def count(self, sample: Block) -> Counts:
         counts = np.zeros(CELLS, np.int64)

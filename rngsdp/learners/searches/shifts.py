@@ -13,9 +13,9 @@ import numpy as np
 
 from rngsdp.learners.leads import Lead, bias_nats, table_lead
 from rngsdp.learners.search import Search, doubled
-from rngsdp.learners.searches.bit_relations import most_biased
 from rngsdp.learners.searches.bit_rows import bit_rows, single_bits
 from rngsdp.learners.searches.periodic_bits import most_periodic
+from rngsdp.learners.searches.xor_counts import most_biased, most_biased_work
 from rngsdp.learners.views import likely_views
 from rngsdp.proof.block import HISTORY, Block, Layout
 from rngsdp.proof.lenses.lens import Lens
@@ -54,7 +54,7 @@ class TwoShifts(Search):
         return min(doubled(640, level), HISTORY // 32)  # It holds a copy of the sample for each shift.
 
     def work(self, level: int, size: int) -> float:
-        return 150 + size * REACH**2 / 90_000
+        return 150 + size / 30 + most_biased_work(1, REACH, 2, 8 * size)
 
     def run(self, sample: Block, level: int) -> Lead:
         bits = np.unpackbits(sample.data, bitorder="big" if self.view.swapped else "little")

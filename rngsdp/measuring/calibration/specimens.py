@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from rngsdp.proof.witnesses.census import CensusWitness
 from rngsdp.proof.witnesses.echo import EchoWitness
 from rngsdp.proof.witnesses.line import LineWitness
 from rngsdp.proof.witnesses.sdp import SdpWitness
+from rngsdp.proof.witnesses.spacing import SpacingWitness, WindowShape
 from rngsdp.proof.witnesses.table import TableWitness
 from rngsdp.sdp.bases import orthonormalised
 from rngsdp.sdp.bitgrid import BitGrid
@@ -60,6 +62,7 @@ SPECIMENS = {
     "sdp": Specimen(_sdp, layout=Layout(32, 1)),
     "byte histogram": _table(plain_lens(View(1), Field(0, 8))),
     "field given earlier ones": _table(plain_lens(WORDS, Field(0, 2), (1, 2))),
+    "field given its place": _table(replace(plain_lens(WORDS, Field(0, 1), (1,)), cycle=4)),
     "parity, every other word": _table(parity_lens(WORDS, {0: 5, 1: 1, 3: 1 << 31}, 2, 1)),
     "ones in an XOR difference": _table(Lens(WORDS, Xor.of_words([0, 1], 32), Weight(ONES)), ordered=True),
     "ones in a shifted XOR": _table(Lens(WORDS, Xor(((0, 0, ONES), (0, 3, ONES))), Weight(ONES - 7)), ordered=True),
@@ -73,6 +76,7 @@ SPECIMENS = {
     "census": Specimen(CensusWitness),
     # Only with few counted bits do echoes come by chance.
     "echo": Specimen(EchoWitness, layout=Layout(8, 7), cost=2),
+    "spacing": Specimen(lambda: SpacingWitness(WindowShape(View(1), 1, 6, 16), 200)),
     "birthday": Specimen(BirthdayWitness, block=1 << 16, cost=4),
 }
 

@@ -33,6 +33,8 @@ class Lens:
     phase: int = 0
     given: tuple[int, ...] = ()
     """Lags of earlier responses that choose the row of the template."""
+    cycle: int = 1
+    """If more than 1, t % cycle chooses the row too."""
 
     def __post_init__(self) -> None:
         bits = self.view.bits
@@ -42,7 +44,7 @@ class Lens:
             raise ValueError("the lens looks ahead")
         if not self.mix.keeps_uniform(parities_read(self.readout), bits):
             raise ValueError("the lens reads bits that the past decides")
-        if len(self.given) > 16 or len(self.null) ** (1 + len(self.given)) > MOST_CELLS:
+        if len(self.given) > 16 or not 0 < self.shape[0] * self.shape[1] <= MOST_CELLS:
             raise ValueError("the lens has too many contexts")
 
     @cached_property
@@ -52,7 +54,7 @@ class Lens:
     @property
     def shape(self) -> tuple[int, int]:
         """Contexts and responses."""
-        return len(self.null) ** len(self.given), len(self.null)
+        return self.cycle * len(self.null) ** len(self.given), len(self.null)
 
     @cached_property
     def reach(self) -> int:
@@ -70,6 +72,8 @@ class Lens:
             return np.zeros(0, np.intp)
         words = self.view.words(block, positions[0] - self.reach, positions[-1] + 1)
         cells = np.zeros(len(positions), np.intp)
+        if self.cycle > 1:
+            cells += np.arange(positions.start, positions.stop, positions.step) % self.cycle
         for back in (*reversed(self.given), 0):
 
             def lagged(lag: int, back: int = back) -> Unsigned:
@@ -99,7 +103,7 @@ class Lens:
         ((mix_name, mix),), ((readout_name, readout),) = data["mix"].items(), data["readout"].items()
         view = View(**_integers(data["view"]) | {"swapped": bool(data["view"]["swapped"])})
         parts = PARTS[mix_name](**_integers(mix)), PARTS[readout_name](**_integers(readout))
-        return cls(view, *parts, *_integers([data["period"], data["phase"], data["given"]]))
+        return cls(view, *parts, *_integers([data["period"], data["phase"], data["given"], data.get("cycle", 1)]))
 
 
 def _integers(data: Any) -> Any:

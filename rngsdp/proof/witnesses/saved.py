@@ -11,6 +11,7 @@ from rngsdp.proof.witnesses.census import CensusWitness
 from rngsdp.proof.witnesses.echo import EchoWitness
 from rngsdp.proof.witnesses.line import LineWitness
 from rngsdp.proof.witnesses.sdp import SdpWitness
+from rngsdp.proof.witnesses.spacing import SpacingWitness
 from rngsdp.proof.witnesses.table import TableWitness
 
 WITNESS_TYPES: dict[str, type[Witness]] = {
@@ -20,6 +21,7 @@ WITNESS_TYPES: dict[str, type[Witness]] = {
     "echo": EchoWitness,
     "birthday": BirthdayWitness,
     "line": LineWitness,
+    "spacing": SpacingWitness,
 }
 """The names are stored in users' files: they never change."""
 
