@@ -3,12 +3,14 @@
 import sys
 
 import numpy as np
+import planted
 import pytest
 
 import rngsdp
 from rngsdp import cli
 from rngsdp.errors import RngsdpError
-from rngsdp.measuring.benchmark import detection, interfaces, stopwatch, suite
+from rngsdp.learners.roster import LADDERS
+from rngsdp.measuring.benchmark import composed, composer, detection, interfaces, stopwatch, suite
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="the benchmark pins processes to cores")
 
@@ -49,3 +51,38 @@ def test_it_runs_without_the_peer_and_says_so(tmp_path, monkeypatch, capsys):
     page = (tmp_path / "detection-quick.md").read_text()
     assert "| java | 1 KiB | lattice |  |" in page and "| pcg32 | pass |" in page
     assert (tmp_path / "detection.png").read_bytes().startswith(b"\x89PNG")
+
+
+@pytest.mark.parametrize("index", range(24))
+def test_a_composed_generator_runs_its_program(index):
+    recipe, c = composer.compose("practice", index), composer
+    bits = recipe.state_bits
+    start = (np.random.PCG64(0).random_raw(c.REGISTERS + c.RING) >> np.uint64(64 - bits)).tolist()
+    state, ring, words = start[: c.REGISTERS], start[c.REGISTERS :], []
+    operations = {
+        c.ADD: lambda x, k: x + state[k],
+        c.SUBTRACT: lambda x, k: x - state[k],
+        c.XOR: lambda x, k: x ^ state[k],
+        c.TIMES: lambda x, k: (x | 1) * (state[k] | 1),
+        c.COPY: lambda x, k: state[k],
+        c.PLUS: lambda x, k: x + k,
+        c.SCALE: lambda x, k: x * k,
+        c.ROTATE: lambda x, k: x << k | x >> bits - k,
+        c.FOLD_DOWN: lambda x, k: x ^ x >> k,
+        c.FOLD_UP: lambda x, k: x ^ x << k,
+        c.RECALL: lambda x, k: ring[-k],
+        c.LOOK_UP: lambda x, k: ring[-1 - (x & k)],
+        c.REMEMBER: lambda x, k: ring.append(x) or x,
+    }
+    for _ in range(c.RING + 20):
+        for operation, target, operand in recipe.program:
+            state[target] = operations[operation](state[target], operand) % 2**bits
+        words.append(state[0] >> recipe.shift)
+    assert recipe.words(20).tolist() == words[c.RING :]
+    assert recipe == composer.compose("practice", index) != composer.compose("held out", index)
+
+
+def test_a_ladder_is_credited_only_with_what_it_catches():
+    words = planted.truncated_lcg(2048)
+    assert composed.catches_alone(LADDERS["lattices"], words)
+    assert not composed.catches_alone(LADDERS["windows"], words)

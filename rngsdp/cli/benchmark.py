@@ -19,7 +19,7 @@ from rngsdp.pages import Section, render_page
 
 def benchmark(
     only: Annotated[
-        Literal["speed", "detection", "entropy"] | None, typer.Option(help="Make just one of the reports.")
+        Literal["speed", "detection", "composed", "entropy"] | None, typer.Option(help="Make just one of the reports.")
     ] = None,
     samples: Annotated[
         str | None, typer.Option(metavar="FOLDER", help="Compare with ea_non_iid on the .bin files here.")
@@ -61,6 +61,12 @@ def benchmark(
         with progress_bar() as step:
             section = suite.detection_section(plan, peer, step("generators"))
         write("detection", "Detection", [show(section, folder)])
+    if only in (None, "composed"):
+        from rngsdp.measuring.benchmark.composed import composed_sections
+
+        with progress_bar() as step:
+            shown = [show(one, folder) for one in composed_sections(plan.composed, plan.size // 32, peer, step)]
+        write("composed", "Composed generators", shown)
     if only in (None, "entropy"):
         from rngsdp.measuring.benchmark import entropy
 

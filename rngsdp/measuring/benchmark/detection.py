@@ -4,7 +4,7 @@ import math
 import re
 from typing import NamedTuple
 
-from rngsdp.measuring.benchmark.stopwatch import RNGSDP, timed
+from rngsdp.measuring.benchmark.stopwatch import RNGSDP, Command, timed
 from rngsdp.running.engine import run_audit
 from rngsdp.running.settings import Settings
 from rngsdp.sources.catalogue import GENERATORS
@@ -27,6 +27,11 @@ def first_failure(output: str) -> int | None:
     return int(re.findall(r"\(2\^(\d+) bytes\)", before)[-1]) if failed else None
 
 
+def peer_failure(peer: str, stdin: str, feed: Command, limit: int, first: int = 1024) -> int | None:
+    """Log2 of the bytes at which PractRand first fails what `feed` prints, looking from `first` bytes on."""
+    return first_failure(timed([peer, stdin, "-tlmin", f"{first >> 10}KB", "-tlmax", f"{limit >> 10}KB"], feed).output)
+
+
 def detect(generator: str, peer: str | None, limit: int) -> Detection:
     findings = run_audit(open_source(SourceSpec(gen=generator)), Settings(max_bytes=limit)).findings
     ours, detector, theirs = None, "", None
@@ -35,6 +40,6 @@ def detect(generator: str, peer: str | None, limit: int) -> Detection:
     if peer:
         entry = GENERATORS[generator]
         packed = entry.bits < entry.word
-        command = [peer, "stdin" if packed else f"stdin{entry.word}", "-tlmin", "1KB", "-tlmax", f"{limit >> 20}MB"]
-        theirs = first_failure(timed(command, [*RNGSDP, "emit", "--gen", generator, *["--pack"] * packed]).output)
+        feed = [*RNGSDP, "emit", "--gen", generator, *["--pack"] * packed]
+        theirs = peer_failure(peer, "stdin" if packed else f"stdin{entry.word}", feed, limit)
     return Detection(generator, ours, detector, theirs)

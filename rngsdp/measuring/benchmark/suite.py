@@ -16,10 +16,12 @@ class BenchmarkPlan(NamedTuple):
     size: int
     repeats: int
     images: tuple[int, ...]
+    composed: int
+    """Generators in each composed set. Each gets a 32nd of `size`."""
 
 
-FULL = BenchmarkPlan(1 << 30, 3, (4000, 100_000))
-QUICK = BenchmarkPlan(1 << 25, 1, (4000,))
+FULL = BenchmarkPlan(1 << 30, 3, (4000, 100_000), 120)
+QUICK = BenchmarkPlan(1 << 25, 1, (4000,), 6)
 
 
 def speed_sections(plan: BenchmarkPlan, folder: Path, peer: str | None) -> Iterator[Section]:
