@@ -186,8 +186,8 @@ def test_a_recurrence_is_written_so_that_it_holds_at_any_seed(seed):
 @pytest.mark.parametrize(
     ("bits", "sentence"),
     [
-        (lambda coins: coins < 0.02, "% of all bits are 1."),
-        (lambda coins: np.cumsum(coins < 0.16) % 2, "Adjacent bits are equal in 8"),
+        (lambda coins: coins < 0.02, "0 comes too often: 98,0"),
+        (lambda coins: np.cumsum(coins < 0.16) % 2, "Each value depends on earlier ones"),
     ],
 )
 def test_a_gross_fault_is_described_by_its_cause_and_not_by_the_repeats_that_follow(bits, sentence):

@@ -110,8 +110,8 @@ def _most_biased(
                 far, total = far & far - 1, excess[k] - 32 * (size - screen)
                 if TILE * tile + k >= count:
                     break
-                for level in range(np.uint64(complete), np.uint64(last)):
-                    row = np.uint64(chosen[level])
+                for stale in range(complete, last):
+                    level, row = np.uint64(stale), np.uint64(chosen[stale])
                     for word in range(np.uint64(screen), np.uint64(size)):
                         partial[level + np.uint64(1), word] = partial[level, word] ^ rows[row, word]
                 complete, level, row = last, np.uint64(last), np.uint64(TILE * tile + k)
