@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from rngsdp.errors import RngsdpError
+from rngsdp.errors import RngsdpError, spelled
 from rngsdp.expectations.reads import from_chunks
 from rngsdp.expectations.refusal import refuse
 from rngsdp.sources.arranging import arrange, merge
@@ -78,6 +78,10 @@ def _open_object(thing: Any, name: str, seeding: Seeding, decoding: Decoding, bi
     seed: int | None = seeding.first_seed
 
     def wrap(made: Any) -> Producer:
+        if isinstance(made, GENERATOR_TYPES) and (decoding.decimal or decoding.rows or decoding.strings):
+            raise RngsdpError(
+                f"{spelled('expect')} does not apply to a generator's raw words: give a method, such as rng.normal"
+            )
         is_output = seeding.mode == "first" and isinstance(made, int | float | np.number)
         is_output |= seeding.mode == "first" and decoding.rows and isinstance(made, list | tuple | np.ndarray)
         return replace(producer_of([made] if is_output else made, bits, decoding.strings), keeps_rows=decoding.rows)

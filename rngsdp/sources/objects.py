@@ -5,7 +5,7 @@ import inspect
 import random
 import time
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Set, Sized
 from dataclasses import dataclass, replace
 from itertools import chain, islice, repeat, starmap
 from typing import Any
@@ -142,6 +142,8 @@ def _from_function(function: Callable[..., Any], bits: int | None, tokens: bool 
 
 def _from_items(items: Iterator[Any], tokens: bool = False) -> Producer:
     first = next(items, b"")
+    if isinstance(first, Set):  # the order in which a set gives its members means nothing
+        first, items = sorted(first), map(sorted, items)
     if spell := _speller(first, tokens):
         first, items = spell(first), map(spell, items)
     if isinstance(first, (*BYTES, str)):

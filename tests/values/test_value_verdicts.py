@@ -115,6 +115,7 @@ SOUND = {
         lambda r: rows(np.c_[np.arange(500), np.sort(orders(r, 500, 49)[:, :6])], ";"),
         LOTTERY | {"column": "2..7"},
     ),
+    "sets": (lambda r: [set(row) for row in orders(r, 500, 49)[:, :6].tolist()], LOTTERY),
     "base64": (lambda r: [base64.b64encode(r.bytes(16)).decode() for _ in range(500)], {}),
     "wrapped base64": (lambda r: base64.encodebytes(r.bytes(5000)), {}),
     "pieces of bytes": (lambda r: [r.bytes(8) for _ in range(500)], {"expect": "tokens"}),
@@ -138,6 +139,7 @@ LOST = {
     "line 9002 opens a quote": (TABLE + b'"oops,5\n' + b"ok,7\n" * 9, {"column": "v"}),
     "line 9003 opens a quote": (TABLE + b'ok,1\n"a,5\nok,7\n"b,7\n', {"column": "v"}),
     "line 9002 ends before column 2": (TABLE + b"ok;7\n", {"column": "v"}),
+    "line 3 holds a spreadsheet's error": (b"5\n7\n#N/A\n" + lines(range(99)), {"range": "0..99"}),
     "line 2: 'oops'": (TABLE.replace(b"\n", b"\nok,oops\n", 1), {"column": "v"}),
     "line 1: '12x45'": (b"12x45\n" + lines(range(2**31, 2**32, 10**6)), {}),
     "holds 84 of its 100": (npy(np.arange(100, dtype="u4"))[:-64], {}),
@@ -150,6 +152,7 @@ LOST = {
         lines([*tokens(np.random.default_rng(0).integers(62, size=(50, 9))), "key_short"]),
         {},
     ),
+    "raw words: give a method": (np.random.default_rng(1), NORMAL),
     "plain numbers": (b"1\n", {"expect": "__import__('os').getcwd()"}),
     "did you mean 'norm'": (b"1\n", {"expect": "normal(0, 1)"}),
     "outside its allowed range": (b"1\n", {"expect": "norm(0, -1)"}),
@@ -218,6 +221,11 @@ def test_assert_random_keeps_values_that_its_commands_replay(kind, tmp_path, mon
         assert_random(source, expect=expect, max_bytes=4096, **QUICK)
     commands = [shlex.split(line)[1:] for line in str(caught.value).splitlines() if line.startswith("  rngsdp ")]
     assert [cli.run(command) for command in commands] == [1, 1]
+
+
+def test_a_row_that_begins_with_a_spreadsheets_error_is_no_comment():
+    table = b"n,roll\n#DIV/0!,3\n#DATA,9\n" + b"1,2\n2,5\n" * 30 + b"#N/A,6\n"
+    assert rngsdp.audit(table, column="roll", **DICE, **QUICK).bytes_read == 62
 
 
 def test_a_second_generator_is_refused(capsys):

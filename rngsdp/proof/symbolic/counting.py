@@ -10,7 +10,7 @@ from rngsdp.expectations.symbols import Alphabet, Symbols
 from rngsdp.proof.evidence import instalment
 from rngsdp.proof.symbolic.base import SymbolWitness
 
-EXHAUSTIVE = 1 << 21
+EXHAUSTIVE = 1 << 20
 """Up to here every symbol is counted."""
 SAMPLE = 1 << 14
 """Later, this many of each block are, unless the witness is thorough."""

@@ -14,6 +14,8 @@ from rngsdp.proof.symbolic.duplicates import SCRAMBLE
 from rngsdp.proof.symbolic.keys import RowKeys
 
 SLOT_BITS = 17
+PIECE = 1 << 16
+"""So many are taken at a time, which keeps them in cache."""
 RARE = 16.0
 """Nats of surprise that make a stretch worth remembering."""
 
@@ -95,16 +97,21 @@ class ReplayWitness(SymbolWitness):
         self._wealth, self._blocks = -math.inf, 0
 
     def take(self, symbols: Symbols) -> tuple[float, Replay | None]:
-        # With one stretch of the last block before it, the first bet is on this block's first symbols.
-        values = np.concatenate([self._recent, self._keys.of(symbols)[0]])
-        start = symbols.start // self.unit - len(self._recent)
+        self._wealth = log_sum([self._wealth, instalment(self._blocks, 16)])
+        self._blocks += 1
+        for begin in range(0, len(symbols.values), PIECE * self.unit):
+            self._bet(symbols.part(begin, min(begin + PIECE * self.unit, len(symbols.values))))
+        return self._wealth, self._first and Replay(self._lags.most_common(1)[0][0], *self._first)
+
+    def _bet(self, symbols: Symbols) -> None:
+        # With one earlier stretch before them, the first bet is on the first of these symbols.
+        keys = symbols.values if self.unit == 1 else self._keys.of(symbols)[0]
+        values, start = np.concatenate([self._recent, keys]), symbols.start // self.unit - len(self._recent)
         self._recent = values[-(64 // self._keys.bits) :].copy()
         thinning = min(max((start + len(values)).bit_length() - SLOT_BITS + 1, 0), 20)
         won, hits, lag, first = _replays(values, start, self._keys.bits, self._surprises, thinning, self._slots)
-        self._wealth = log_sum([self._wealth, instalment(self._blocks, 16)]) + won
-        self._blocks += 1
+        self._wealth += won
         if hits and won > 0:
             self._lags[lag] += hits
             index = max((start + first) * self.unit, symbols.start)
             self._first = self._first or (index, int(symbols.lines(np.array(index), self.alphabet.width)))
-        return self._wealth, self._first and Replay(self._lags.most_common(1)[0][0], *self._first)

@@ -13,10 +13,12 @@ ALL = range(1 << 62)
 PADDING = " \t\f\x1a[](){}'`"
 """What may stand around a number, as in a printed list."""
 SPACE, NEWLINE, QUOTE, HASH = b' \n"#'
-START, PLAIN, QUOTED, CLOSED, COMMENT = range(5)
+SLASH, BANG, QUERY, ZERO, LETTER_A, LETTER_Z = b"/!?0AZ"
+START, PLAIN, QUOTED, CLOSED, COMMENT, MARK, MARK_SLASH, MARK_END = range(8)
+"""The last three follow a # for as long as it may begin a spreadsheet's error, such as #DIV/0! or #N/A."""
 MOST_FOLDS = 100
 """Line breaks in one quoted cell."""
-SHORT_ROW, OPEN_QUOTE = 1, 2
+SHORT_ROW, OPEN_QUOTE, ERROR_CELL = 1, 2, 3
 
 
 def cells(
@@ -40,6 +42,8 @@ def cells(
     mode, _, _, folds, line, fault = state.tolist()
     if fault == OPEN_QUOTE or (mode == QUOTED and folds):
         raise RngsdpError(f"line {line - folds} opens a quote that is not closed, which would hide the rows after it")
+    if fault == ERROR_CELL:
+        raise RngsdpError(f"line {line} holds a spreadsheet's error, such as #N/A, in place of a number")
     if fault == SHORT_ROW:
         raise RngsdpError(f"line {line} ends before column {needed}: the rows before it are split at {delimiter!r}")
 
@@ -58,11 +62,23 @@ def _select(
     mode, field, filled, folds, line, fault, count = state[0], state[1], state[2], state[3], state[4], 0, 0
     for byte in text:
         shown = translation[byte]
+        if mode >= MARK:
+            if mode == MARK_END and byte in (delimiter, NEWLINE):  # a cell after all, and its row is no comment
+                mode, filled = PLAIN, 1
+                if not needed or first <= field < needed:
+                    fault = ERROR_CELL
+                    break
+            elif byte in (BANG, QUERY) or (mode == MARK_SLASH and byte == LETTER_A):
+                mode = MARK_END
+            else:
+                mode = (
+                    MARK_SLASH if byte == SLASH else MARK if LETTER_A <= byte <= LETTER_Z or byte == ZERO else COMMENT
+                )
         if byte == NEWLINE:
             if mode == QUOTED:
                 folds += 1
                 fault = OPEN_QUOTE if folds > MOST_FOLDS else 0
-            elif filled and field + (delimiter != SPACE or mode not in (START, COMMENT)) < needed:
+            elif filled and field + (delimiter != SPACE or START < mode < COMMENT) < needed:
                 fault = SHORT_ROW
                 break
             else:
@@ -70,7 +86,7 @@ def _select(
             line += 1
             if fault:
                 break
-        elif mode == COMMENT:
+        elif mode >= COMMENT:
             continue
         elif byte == QUOTE and mode != PLAIN:
             mode, shown = CLOSED if mode == QUOTED else QUOTED, SPACE  # a doubled quote opens again at once
@@ -81,7 +97,7 @@ def _select(
                 field += 1
             mode, shown = START, SPACE
         elif byte == HASH and mode == START and (field == 0 or not needed):
-            mode = COMMENT
+            mode = MARK
             continue
         elif shown != SPACE:
             if mode == CLOSED and folds:  # what closed it was the opening quote of a later cell

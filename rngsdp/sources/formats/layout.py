@@ -26,7 +26,7 @@ NEARLY_ALL = 0.9
 SAMPLE_LINES = 400
 DECIMAL_COMMA = re.compile(r"0,\d+|\d,\d+[eE]-\d+")
 GROUPED = re.compile(r"-?[1-9]\d{0,2}([,'\s]\d{3})*")
-FILLED = re.compile(r"(?!\s*#)[\s,;\"\x1a\[\]`]*+.")
+FILLED = re.compile(r"(?!\s*#(?![A-Z/0]+[!?]|N/A))[\s,;\"\x1a\[\]`]*+.")
 """Neither a comment nor an empty row."""
 MISSING = re.compile(r"[-+]?(nan|inf|infinity|n/?a|null|none|#.*[!?A])", re.IGNORECASE)
 """Data gone wrong, which must not be skipped as a title."""
@@ -105,6 +105,8 @@ def find_layout(head: str, complete: bool, decoding: Decoding) -> TextLayout:
         header = [_split(line.lstrip("# "), delimiter) for line in lines[: filled[1] if first is None else first]]
         _check_one_series([row for row in rows if len(row) == width], header, kind, [lines[i] for i in later])
     if kind is None or first is None or first > later[-1]:
+        if complete and len(filled) == 1 and column != ALL:
+            raise RngsdpError("the table has a header but no rows")
         row = next(filter(misfits, filled[1:]), filled[0])
         token = next(iter(misfits(row)), lines[row])
         if GROUPED.fullmatch(token.replace(".", ",")):
