@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from rngsdp.learners.base import Learner, Proposal
-from rngsdp.proof.block import FIRST, HISTORY, Block
+from rngsdp.proof.block import FIRST, Block
 
 STEADY = 700 / 2**20
 """Work for each byte of a long stream: about 0.7 s a GiB."""
@@ -14,6 +14,8 @@ FLOOR = 110_000
 """The least work for each doubling of the stream. A short input may end at any moment, and its bytes are scarce."""
 MOST_PER_BYTE = 70
 """The first few KiB get less than the floor, since few searches can use so little data."""
+DEAL = 25_000
+"""Work that is worth handing out at once. Smaller deals would leave one learner busy while other threads wait."""
 
 
 class Member(NamedTuple):
@@ -45,11 +47,13 @@ class Scheduler:
     def lessons(self, block: Block, detectors: Collection[str]) -> list[tuple[str, Callable[[], list[Proposal]]]]:
         """Independent tasks for the learners of these `detectors`, each with its detector's name.
 
-        Work is dealt once the stream has grown by an eighth, or by as much as a block remembers.
+        Work is dealt once the stream has grown by an eighth, or sooner if a whole DEAL has been earned.
         """
-        work = 0.0
-        if block.stop - self.dealt_until >= min(self.dealt_until / 8, HISTORY):
-            work, self.dealt_until = self.effort * work_between(self.dealt_until, block.stop), block.stop
+        work = self.effort * work_between(self.dealt_until, block.stop)
+        if work >= DEAL or 8 * block.stop >= 9 * self.dealt_until:
+            self.dealt_until = block.stop
+        else:
+            work = 0.0
         return [
             (detector, partial(learner.learn, block, share * work))
             for detector, learner, share in self.members
