@@ -49,8 +49,8 @@ LADDERS = {
     "lattices": LadderPlan("lattice", 0.10, QUICK, reduction.searches),
     "long lags": LadderPlan("lattice", 0.025, QUICK, long_lags.searches),
     "residues": LadderPlan("lattice", 0.04, QUICK, residues.searches),
-    "linear complexity": LadderPlan("parity", 0.09, QUICK, linear.searches),
-    "rank": LadderPlan("parity", 0.02, DEEP, linear.deep_searches),
+    "linear complexity": LadderPlan("parity", 0.085, QUICK, linear.searches),
+    "rank": LadderPlan("parity", 0.035, DEEP, linear.deep_searches),
     "bit relations": LadderPlan("parity", 0.08, QUICK, bit_relations.searches),
     "deep bit relations": LadderPlan("parity", 0.23, DEEP, bit_relations.deep_searches),
     "rotations": LadderPlan("parity", 0.015, DEEP, rotations.searches),
@@ -61,7 +61,7 @@ LADDERS = {
     "matches": LadderPlan("repeat", 0.005, QUICK, matches.searches),
     "distant repeats": LadderPlan("repeat", 0.005, QUICK, repeats.searches),
     "spacings": LadderPlan("repeat", 0.06, DEEP, spacings.searches),
-    "spectra": LadderPlan("spectrum", 0.055, QUICK, fourier.searches),
+    "spectra": LadderPlan("spectrum", 0.045, QUICK, fourier.searches),
     "lowest bit's spectrum": LadderPlan("spectrum", 0.02, DEEP, fourier.deep_searches),
 }
 WATCHERS: list[tuple[str, type[Watcher]]] = [

@@ -11,7 +11,7 @@ import numpy as np
 
 from rngsdp.learners.leads import Lead, table_lead
 from rngsdp.learners.search import Search, doubled
-from rngsdp.learners.searches.bit_rows import Rows, adjacent_pairs, feature_lanes, single_bits, window_masks
+from rngsdp.learners.searches.bit_rows import adjacent_pairs, feature_lanes, single_bits, window_masks, window_rows
 from rngsdp.learners.searches.xor_counts import most_biased, most_biased_work
 from rngsdp.learners.views import likely_views, views_with_odds
 from rngsdp.proof.block import Block, Layout
@@ -80,10 +80,8 @@ class BitRelations(Search):
 
     def run(self, sample: Block, level: int) -> Lead | None:
         view, span, period = self.view, self._shape(level)[0], self.period
-        lanes = feature_lanes(view.words(sample), self.features, span, period)
-        length, anchors = lanes.shape[1] - span + 1, self._anchors(span)
-        rows: Rows = np.concatenate([lanes[:, span - 1 - lag :][:, :length:period] for lag in range(span)])
-        rows = np.ascontiguousarray(rows).view(np.uint64)
+        rows = window_rows(feature_lanes(view.words(sample), self.features, span, period), span, period)
+        anchors = self._anchors(span)
         bases = np.array([np.bitwise_xor.reduce(rows[some]) for some in anchors])
         score, base, others = most_biased(bases, rows, self.terms)
         masks = window_masks(anchors[base] + others, self.features)

@@ -32,11 +32,6 @@ def bit_rows(words: NDArray[np.uint64], masks: Sequence[int]) -> Rows:
     return rows
 
 
-def window_rows(words: NDArray[np.uint64], masks: Sequence[int], span: int, count: int, step: int = 1) -> Rows:
-    """`bit_rows` of x[t], then of x[t-1], and so on for `span` words, for `count` values of t from span - 1 on."""
-    return np.concatenate([bit_rows(words[span - 1 - lag :: step][:count], masks) for lag in range(span)])
-
-
 @kernel
 def _transpose(rows: Rows) -> None:
     """In each column of elements as wide as there are rows, swaps bit i of row j with bit j of row i."""
@@ -71,6 +66,12 @@ def feature_lanes(words: Unsigned, masks: Sequence[int], span: int, multiple: in
         for bit in set_bits(mask)[:-1]:
             feature ^= lanes[bit, : len(feature)]
     return np.ascontiguousarray(features)
+
+
+def window_rows(lanes: Unsigned, span: int, period: int = 1) -> Rows:
+    """From `feature_lanes`: each feature of x[t], then each of x[t-1], and so on, for every `period`-th t."""
+    by_lag = sliding_window_view(lanes, lanes.shape[1] - span + 1, axis=1)[:, ::-1, ::period].swapaxes(0, 1)
+    return np.array(by_lag, order="C").reshape(span * len(lanes), -1).view(np.uint64)
 
 
 def window_masks(rows: Sequence[int], masks: Sequence[int]) -> dict[int, int]:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from rngsdp.jit import kernel, popcount
 from rngsdp.learners.leads import Lead, table_lead
 from rngsdp.learners.search import Search, doubled
-from rngsdp.learners.searches.bit_rows import ONE, Rows, bit_rows, single_bits, window_masks, window_rows
+from rngsdp.learners.searches.bit_rows import ONE, Rows, bit_rows, feature_lanes, single_bits, window_masks, window_rows
 from rngsdp.learners.views import likely_views, views_with_odds
 from rngsdp.proof.block import Block, Layout
 from rngsdp.proof.lenses.lens import parity_lens
@@ -160,37 +160,36 @@ def _eliminate(rows: Rows, size: int, most: int) -> int:
 
 @dataclass(eq=False)
 class WindowDependencies(Search):
-    """Any constant parity of the `low_bits` of as many successive words as the sample can settle.
+    """Any constant parity of one group of bits, in as many successive words as the sample can settle.
 
     With a `period`, it need hold only at one place in each block of that many words.
     """
 
-    low_bits: int = 64
-    period: int = 1
+    groups: list[list[int]]
     first: int = 96
     """Equations at the first level."""
+    period: int = 1
     solves = True
 
     def size(self, level: int) -> int:
-        """With a period, at first enough equations for the bits of two blocks."""
-        equations = self.first if self.period == 1 else 2.5 * self.period * self.view.bits
-        return doubled(min(equations * 2 ** min(level, 32), MOST_EQUATIONS) * self.period * self.view.width)
+        return doubled(min(self.first << level, MOST_EQUATIONS) * self.period * self.view.width)
 
     def work(self, level: int, size: int) -> float:
         equations = size / self.view.width / self.period
-        return 50 + equations / 4 + equations**2 * (1 + equations / 6000) / 2200
+        return len(self.groups) * (60 + equations / 8 + equations**2 * (1 + equations / 6000) / 3000)
 
     def run(self, sample: Block, level: int) -> Lead | None:
-        view, period = self.view, self.period
-        words, filler = view.wide(sample), view.filler(sample.layout)
-        masks = single_bits(filler, min(view.bits, filler + self.low_bits))
-        span = (len(words) - (SPARE + 1) * period) // (len(masks) * period + 1)
-        span -= span % period
+        return next(filter(None, (self._dependency(sample, masks) for masks in self.groups)), None)
+
+    def _dependency(self, sample: Block, masks: list[int]) -> Lead | None:
+        view, period, words = self.view, self.period, self.view.words(sample)
+        # Each word of the span adds an unknown for each mask, and takes a word from the equations.
+        count = (len(words) - period) * len(masks) // (len(masks) * period + 1) // 64 * 64
+        span = (count - SPARE) // len(masks) // period * period
         if span < 1:
             return None
-        count = (len(words) - span) // period
-        # XOR of successive windows cancels the constant.
-        rows = window_rows(words[period:] ^ words[:-period], masks, span, count, period)
+        changes = (words[period:] ^ words[:-period])[: count * period + span - 1]  # This cancels the constant.
+        rows = window_rows(feature_lanes(changes, masks, span, period), span, period)
         if (rank := _rank(rows.copy())) == len(rows):
             return None
         rows = rows[: rank + len(masks)]  # Only now is the slow search for a short dependency worth its time.
@@ -206,17 +205,24 @@ class WindowDependencies(Search):
 def searches(layout: Layout) -> Iterator[Search]:
     """A bit lane is the same in either byte order and wherever a word starts, so plain views cover every stream."""
     for view, odds in views_with_odds(layout, swaps=False, offsets=False):
+        bits = single_bits(view.filler(layout), view.bits)
         yield LaneRecurrences(view, odds)
         yield LaneRecurrences(view, odds / 8, every=64)  # The lowest bit of a sum or a product has no carry.
         if view.width > 1:
             yield LaneRecurrences(view, odds, every=8)
-        yield WindowDependencies(view, odds)
-        yield WindowDependencies(view, 2 * odds, low_bits=4)
+        yield WindowDependencies(view, odds, [bits])
+        yield WindowDependencies(view, 2 * odds, [bits[:4]])
     view = likely_views(layout)[-1]
-    yield from (WindowDependencies(view, 1 / 2, period=block // view.width) for block in CIPHER_BLOCKS)
+    for block in CIPHER_BLOCKS:  # It starts with enough equations for the bits of two blocks.
+        yield WindowDependencies(
+            view, 1 / 2, [single_bits(view.filler(layout), view.bits)], 20 * block, block // view.width
+        )
 
 
 def deep_searches(layout: Layout) -> Iterator[Search]:
-    """Buffers of dozens of words or more, whose low bits are linear in all the others."""
+    """Buffers of dozens of words or more, whose lowest bit is linear in the others, or in itself and one other."""
     for view, odds in views_with_odds(layout, (4, 8), swaps=False, offsets=False):
-        yield WindowDependencies(view, odds**2, first=2400)
+        bits = single_bits(view.filler(layout), view.bits)
+        yield WindowDependencies(view, odds**2, [bits], first=2400)
+        if len(bits) > 1:
+            yield WindowDependencies(view, odds**2, [[bits[0], other] for other in bits[1:]], first=1024)

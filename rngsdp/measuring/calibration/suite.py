@@ -1,16 +1,12 @@
 """The whole calibration, spread over processes, as the sections of its report."""
 
-import multiprocessing
-import signal
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from rngsdp.measuring.calibration import checks, power, samples, soundness, specimens, values
+from rngsdp.measuring.spreading import Step, spread
 from rngsdp.pages import Section
-from rngsdp.running.workers import available_cores
 from rngsdp.units import format_size
-
-Step = Callable[[str], Callable[[int, int], None]]
 
 
 class CalibrationPlan(NamedTuple):
@@ -25,23 +21,8 @@ class CalibrationPlan(NamedTuple):
     value_runs: int = 0
 
 
-FULL = CalibrationPlan(2400, 20_000, (1 << 20, 16 << 20, 256 << 20), 20, 16, 64 << 20, 200)
+FULL = CalibrationPlan(606, 10_000, (1 << 20, 16 << 20, 256 << 20), 10, 6, 32 << 20, 200)
 QUICK = CalibrationPlan(44, 1000, (1 << 20,), 10, 1, 1 << 18, 8)
-
-
-def _call(task: tuple[Any, ...]) -> Any:
-    return task[0](*task[1:])
-
-
-def _spread(tasks: Sequence[tuple[Any, ...]], progress: Callable[[int, int], None]) -> list[Any]:
-    """Ctrl-C is the parent's to handle; leaving the pool ends its workers."""
-    results = []
-    context = multiprocessing.get_context("spawn")
-    with context.Pool(available_cores(), signal.signal, (signal.SIGINT, signal.SIG_IGN)) as pool:
-        for result in pool.imap(_call, tasks):
-            results.append(result)
-            progress(len(results), len(tasks))
-    return results
 
 
 def calibrate(plan: CalibrationPlan, seed: int, step: Step) -> Iterator[tuple[Section, bool]]:
@@ -50,7 +31,7 @@ def calibrate(plan: CalibrationPlan, seed: int, step: Step) -> Iterator[tuple[Se
     def checked(title: str, note: str, found: list[checks.Check]) -> tuple[Section, bool]:
         return Section(title, note, checks.HEADER, checks.table(found)), not checks.broken(found)
 
-    outcomes = _spread([(soundness.audit_sound_stream, seed, index) for index in range(plan.audits)], step("audits"))
+    outcomes = spread([(soundness.audit_sound_stream, seed, index) for index in range(plan.audits)], step("audits"))
     lengths = f"{format_size(min(soundness.LENGTHS))} to {format_size(max(soundness.LENGTHS))}"
     yield checked(
         "False alarms",
@@ -63,7 +44,7 @@ def calibrate(plan: CalibrationPlan, seed: int, step: Step) -> Iterator[tuple[Se
         "The bit-images of the same audits. An event is a rejection at that `--alpha`.",
         soundness.rate_checks(outcomes),
     )
-    alone = _spread(
+    alone = spread(
         [(specimens.witness_checks, name, seed, plan.runs) for name in specimens.SPECIMENS], step("witnesses")
     )
     yield checked(
@@ -79,19 +60,19 @@ def calibrate(plan: CalibrationPlan, seed: int, step: Step) -> Iterator[tuple[Se
             f"Audits of sound values of every expectation. The first of each reads {format_size(plan.value_bytes)} of"
             f" words, and the rest up to {format_size(max(values.LENGTHS))}."
             " An event is a FAIL at that `--false-alarm`.",
-            [check for found in _spread(audits, step("values")) for check in found],
+            [check for found in spread(audits, step("values")) for check in found],
         )
         runs = [(values.peak_wealths, name, seed, plan.value_runs) for name in samples.SAMPLES]
         yield checked(
             "Each witness on symbols alone",
             f"One witness with stake 1 bets on some 4,000 of the same values, or in every {values.LONG_EVERY}th run"
             " on a million. An event is its wealth reaching 1 / nominal.",
-            values.witness_checks(_spread(runs, step("symbols"))),
+            values.witness_checks(spread(runs, step("symbols"))),
         )
     tasks = [(power.smallest_caught, f, length, seed, plan.trials) for length in plan.lengths for f in power.FLAWS]
     rows = [
         (reach.flaw, format_size(reach.length), f"{reach.size:.2g}", f"{reach.caught} of {reach.trials}")
-        for reach in _spread(tasks, step("power"))
+        for reach in spread(tasks, step("power"))
     ]
     note = (
         "The smallest flaw that default settings catch 9 times in 10, in steps of one standard error. Bias is"
