@@ -1,7 +1,6 @@
 """Catches on composed generators: a held-out set gives the score, and a practice set shows what each ladder earns."""
 
 import tempfile
-from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -23,6 +22,8 @@ from rngsdp.running.settings import Settings
 from rngsdp.sources.opening import open_source
 from rngsdp.sources.spec import SourceSpec
 from rngsdp.units import format_size
+
+FEW = 4
 
 
 def _words(name: str, index: int, size: int) -> np.ndarray:
@@ -75,15 +76,16 @@ def composed_sections(count: int, size: int, peer: str | None, step: Step) -> It
     yield Section("Held out", note, ("family", "generators", "rngsdp", "PractRand", "PractRand alone"), rows)
 
     caught = spread([(catchers, index, size) for index in range(count)], step("practice"))
-    alone = Counter(name for names in caught for name in names)
-    credit = {name: sum(1 / len(names) for names in caught if name in names) for name in LADDERS}
-    sole = Counter(names[0] for names in caught if len(names) == 1)
-    rows = [
-        (name, f"{plan.share:.1%}", str(alone[name]), str(sole[name]), f"{credit[name] / (100 * plan.share):.2f}")
-        for name, plan in LADDERS.items()
-    ]
+    hard = [names for names in caught if len(names) <= FEW]
+    rows = []
+    for name, plan in LADDERS.items():
+        credits = [1 / len(names) for names in hard if name in names]
+        counts = sum(name in names for names in caught), len(credits), credits.count(1)
+        rows.append((name, f"{plan.share:.1%}", *map(str, counts), f"{sum(credits) / (100 * plan.share):.2f}"))
     note = (
-        f"Each ladder alone, on {count} other generators. A catch that several make is split between them for the last"
-        " column. Ladders for hardware faults, which are not composed, earn little here."
+        f"Each ladder alone, on {count} other generators. A catch is hard if at most {FEW} ladders make it. The last"
+        " column splits each hard catch between those, for each 1% of the work. No hardware faults are composed, so the"
+        " ladders for them earn little here."
     )
-    yield Section("What each ladder earns", note, ("ladder", "work", "catches", "by no other", "for each 1%"), rows)
+    header = ("ladder", "work", "catches", "hard", "by no other", "for each 1%")
+    yield Section("What each ladder earns", note, header, rows)

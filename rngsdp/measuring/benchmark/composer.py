@@ -88,9 +88,9 @@ def _join(rng: random.Random, register: int, other: int) -> Step:
 
 
 def _chaotic(rng: random.Random, bits: int) -> list[Step]:
-    count, multiply = rng.randint(2 + (bits == 16), 4), rng.choice([0, 0, 0.3])
+    count, multiply = rng.randint(2, 4 if bits == 16 else 3), rng.choice([0, 0, 0.3])
     program = [(PLUS, COUNTER, 1), (ADD, 1, COUNTER)] * (bits == 16 or rng.random() < 0.3)
-    for index in range(rng.randint(count, 2 * count)):
+    for index in range(rng.randint(count, count + 2)):
         register = 1 + index % count
         program += [_join(rng, register, 1 + (index + rng.randrange(1, count)) % count)]
         program += [(ROTATE, register, rng.randrange(1, bits)) if index % 2 else _stir(rng, bits, register, multiply)]
