@@ -95,6 +95,7 @@ class LimitOptions(TypedDict, total=False):
     min_bytes: Annotated[Size, About("SIZE", "A shorter stream is inconclusive instead of a pass.", 0)]
     max_time: Annotated[Duration, About("TIME", "Stop after this long: 90, 30s, 5m, 1h.")]
     false_alarm: Annotated[Number, About("P", "Bound on failing a random stream.", 1e-9)]
+    restart_every: Annotated[Whole, About("N", "The input is successive boots of N samples each: compare them.")]
     threads: Annotated[Whole, About("N", "Cores to use. Default: all.")]
 
 

@@ -53,4 +53,5 @@ def unpack(packed: NDArray[np.uint8], bits: int) -> np.ndarray:
     if bits in (2, 4):
         return np.stack([packed >> shift & 2**bits - 1 for shift in range(8 - bits, -1, -bits)], axis=1).ravel()
     width = Packer(64, bits).width
-    return packed.view(f"<u{width // 8}") >> (width - bits)
+    words = packed.view(f"<u{width // 8}")
+    return words >> (width - bits) if width > bits else words

@@ -45,6 +45,8 @@ class Alphabet:
     """Where each symbol of a row stands in its text, counted from 1, if not simply in order."""
     seen: tuple[int, int] | None = None
     """Set if `size` is a guess: the lowest and highest of the first symbols, which the true range must hold."""
+    boot: int = 0
+    """Symbols from one restart of the source to the next, if it was restarted."""
     noun: str = "value"
     item: str = "value"
     """What the input is a list of: values, or one kind of row."""

@@ -6,15 +6,22 @@ from typing import Any
 from rngsdp.explaining.base import Explanation
 from rngsdp.explaining.census import CensusExplanation
 from rngsdp.explaining.fields import SdpExplanation
+from rngsdp.explaining.health import HealthExplanation, Ruler
 from rngsdp.explaining.lines import LineExplanation
 from rngsdp.explaining.repeats import BirthdayExplanation, EchoExplanation, SpacingExplanation
+from rngsdp.explaining.sharing import SharedExplanation
 from rngsdp.explaining.symbolic import SymbolExplanation
 from rngsdp.explaining.tables import TableExplanation
 from rngsdp.proof.block import Layout
 from rngsdp.proof.evidence import Account, Evidence, log10_p
+from rngsdp.proof.health.base import HealthWitness
+from rngsdp.proof.sharing import SharedWitness
 from rngsdp.proof.symbolic.base import SymbolWitness
+from rngsdp.proof.symbolic.boots import AgreementWitness, BootTally, SameStartWitness
+from rngsdp.proof.symbolic.duplicates import DuplicateWitness
 from rngsdp.proof.symbolic.replays import ReplayWitness
 from rngsdp.proof.symbolic.roster import save_symbol_witness
+from rngsdp.proof.symbolic.runs import RunWitness
 from rngsdp.proof.witnesses.birthday import BirthdayWitness
 from rngsdp.proof.witnesses.census import CensusWitness
 from rngsdp.proof.witnesses.echo import EchoWitness
@@ -34,6 +41,7 @@ EXPLANATIONS: dict[type, type[Explanation[Any]]] = {
     LineWitness: LineExplanation,
     SpacingWitness: SpacingExplanation,
 }
+ON_BOOTS = (SameStartWitness, BootTally, AgreementWitness)
 ABOUT_AS_GOOD = 0.7
 FADED = 20.0
 """Nats that a witness has lost since its peak, once its flaw has stopped holding."""
@@ -48,6 +56,15 @@ def _is_cycle(account: Account) -> bool:
     return isinstance(account.witness, EchoWitness | ReplayWitness)
 
 
+def _is_health(account: Account) -> bool:
+    return isinstance(account.witness, HealthWitness)
+
+
+def _first_of_best(accounts: list[Account]) -> Account:
+    most = max(account.log_peak for account in accounts)
+    return next((account for account in accounts if account.log_peak >= ABOUT_AS_GOOD * most), accounts[0])
+
+
 class Explainer:
     """Explains the accounts of one audit, which read `shrink` bytes of input for each byte of its blocks."""
 
@@ -55,15 +72,21 @@ class Explainer:
         self,
         layout: Layout,
         shrink: int,
+        ruler: Ruler,
         allow: Collection[str],
         reword: Callable[[Explanation[Any]], Explanation[Any]] | None = None,
     ) -> None:
         """`reword` is given if the bits of the words are not the user's own."""
         self.layout, self.shrink, self.allow, self.reword = layout, shrink, allow, reword
+        self.ruler = ruler
 
     def explain(self, account: Account) -> Explanation[Any]:
         if isinstance(account.witness, SymbolWitness):
             return SymbolExplanation(account.witness, self.layout)
+        if isinstance(account.witness, SharedWitness):
+            return SharedExplanation(account.witness, self.layout)
+        if isinstance(account.witness, HealthWitness):
+            return HealthExplanation(account.witness, self.layout, self.ruler)
         plain = EXPLANATIONS[type(account.witness)](account.witness, self.layout)
         return self.reword(plain) if self.reword else plain
 
@@ -79,7 +102,7 @@ class Explainer:
         """Allowed findings come after the others. Within each group, flaws that stopped holding come last."""
         findings = []
         for allowed in (False, True):
-            proven = [one for one in self._proven(evidence, allowed) if not one.on_symbols]
+            proven = [one for one in self._proven(evidence, allowed) if not (one.on_symbols or _is_health(one))]
             if allowed and any(_is_cycle(one) for one in self._proven(evidence, False)):
                 proven = [one for one in proven if one.detector in self.allow]  # a cycle is not an algebraic flaw
             flaws: list[list[Account]] = []
@@ -90,6 +113,8 @@ class Explainer:
                     flaws.append([account])
             if symbolic := [one for one in self._proven(evidence, allowed) if one.on_symbols]:
                 flaws = self._with_symbols(flaws, symbolic)
+            if local := [one for one in self._proven(evidence, allowed) if _is_health(one)]:
+                flaws = self._with_local(flaws, local)
             findings += [self._finding(flaw, allowed) for flaw in flaws]
         return tuple(findings)
 
@@ -99,13 +124,34 @@ class Explainer:
         Only a recurrence that wins far faster is a cause of its own.
         """
         most = max(account.log_peak for account in symbolic)
-        leader = next(account for account in symbolic if account.log_peak >= ABOUT_AS_GOOD * most)
+        leader, on_boots = _first_of_best(symbolic), [one for one in symbolic if isinstance(one.witness, ON_BOOTS)]
+        if on_boots and isinstance(leader.witness, ReplayWitness | DuplicateWitness):
+            leader = _first_of_best(on_boots)  # it says which boots or places repeat
         rate = most / max(leader.peak_at, 1)
         causes = [
             flaw for flaw in flaws if self.explain(self._leader(flaw)).kind == "algebraic" and flaw[0].rate > 2 * rate
         ]
         rest = [account for flaw in flaws if flaw not in causes for account in flaw]
         return [*causes, [leader, *symbolic, *rest]]
+
+    def _with_local(self, flaws: list[list[Account]], local: list[Account]) -> list[list[Account]]:
+        """A local fault leads if it explains most of what anyone has won. Otherwise it is a symptom, and is left out.
+
+        A run or replay of symbols is kept in front, since it knows the exact sample and its line or boot.
+        """
+        others = [account for flaw in flaws for account in flaw]
+        most = max(account.log_peak for account in [*local, *others])
+        best = _first_of_best(local)
+        if not flaws:
+            return [[best, *local]]
+        explanation, is_exact = (
+            self.explain(best),
+            isinstance(flaws[0][0].witness, (RunWitness, ReplayWitness, *ON_BOOTS)),
+        )
+        assert isinstance(explanation, HealthExplanation)
+        if explanation.is_local and best.log_peak >= ABOUT_AS_GOOD * most and not is_exact:
+            return [[best, *local, *others]]
+        return flaws
 
     def fields(self, evidence: Evidence) -> tuple[Picture, ...]:
         """The receptive fields of the first proven SDP witness, if there is one."""
@@ -126,7 +172,7 @@ class Explainer:
         Uneven words also repeat, and seem to obey recurrences. So a witness of unevenness leads if it wins at least
         half as fast as any other. So does a witness of a cycle, which obeys recurrences too.
         """
-        if flaw[0].on_symbols:
+        if flaw[0].on_symbols or _is_health(flaw[0]):
             return flaw[0]
         most = max(account.rate for account in flaw)
         for account in flaw:

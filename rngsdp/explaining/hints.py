@@ -1,12 +1,18 @@
 """Signs that a failure comes from how the data was captured or read, and not from the generator."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from rngsdp.result import SourceInfo
+from rngsdp.result import Finding, SourceInfo
 from rngsdp.sources.spec import WORDS
 
 LEAST_WORDS = 64
 """Fewer than this show nothing."""
+WIDEST_SAMPLE = 24
+"""Bits that the finest converters give."""
+GROSS = 1 << 20
+"""A flaw that takes more bytes than this to prove costs next to no entropy."""
 
 
 def plumbing_hints(head: bytes, info: SourceInfo) -> tuple[str, ...]:
@@ -20,6 +26,24 @@ def plumbing_hints(head: bytes, info: SourceInfo) -> tuple[str, ...]:
     signs = (_text_encoding, _newlines, _binary_floats, _narrow_range, _idle_bits)
     misread = next(filter(None, (sign(head, info) for sign in signs)), None)
     return tuple(filter(None, (misread, _repetition(head))))
+
+
+def noise_hints(head: bytes, info: SourceInfo, findings: Sequence[Finding]) -> tuple[str, ...]:
+    """Points to `entropy` if a capture of narrow samples is grossly uneven or dependent, as physical noise is.
+
+    Arithmetic, a replay, a faint flaw and a flaw that begins late all speak against that.
+    """
+    is_capture = info.seed is None and "floats" not in info.reading and info.item in (None, "value")
+    is_narrow = (info.bits or info.word or 8) <= WIDEST_SAMPLE and len(set(head[:4096])) > 1
+    counted = [finding for finding in findings if not finding.allowed]
+    is_physical = all(one.kind == "statistical" and one.detector != "repeat" for one in counted)
+    is_gross = any(one.detected_at <= GROSS for one in counted)
+    if is_capture and is_narrow and is_physical and is_gross and "dithered" not in info.reading:
+        return (
+            "If these are raw samples of a noise source, failing is expected: "
+            "`rngsdp entropy` measures how much entropy they hold.",
+        )
+    return ()
 
 
 def _text_encoding(head: bytes, info: SourceInfo) -> str | None:

@@ -8,6 +8,7 @@ import numpy as np
 from rngsdp.expectations.symbols import Alphabet
 from rngsdp.explaining.base import Explanation
 from rngsdp.proof.symbolic.base import SymbolWitness
+from rngsdp.proof.symbolic.boots import AgreementWitness, BootTally, SameStartWitness
 from rngsdp.proof.symbolic.classes import Classes, Digits, Stretches
 from rngsdp.proof.symbolic.duplicates import DuplicateWitness
 from rngsdp.proof.symbolic.orders import (
@@ -186,6 +187,32 @@ def _(witness: PlaceTally) -> str:
     where = f" in place {alphabet.places[place] if alphabet.places else place + 1}"
     claim = f"{_class(alphabet, witness.classes, index)} {_often('lands', *count, where)}"
     return f"the {alphabet.noun}s depend on their place. For one, {claim}" if witness.telling.is_diffuse else claim
+
+
+@_claim.register
+def _(witness: BootTally) -> str:
+    alphabet, (place, index, count) = witness.alphabet, _cell(witness)
+    claim = (
+        f"{_class(alphabet, witness.classes, index)} {_often('comes', *count, f' as sample {place + 1:,} of a boot')}"
+    )
+    return f"the boots resemble each other. For one, {claim}" if witness.telling.is_diffuse else claim
+
+
+@_claim.register
+def _(witness: AgreementWitness) -> str:
+    hits, trials, expected, places = witness.telling
+    verb = "equals" if witness.classes.count == witness.alphabet.size else "resembles"
+    subject = "the first sample of a boot" if places == 1 else f"a sample among the first {places:,} of a boot"
+    return f"{subject} {_often(verb, hits, trials, expected, ' the one at its place in the boot before')}"
+
+
+@_claim.register
+def _(witness: SameStartWitness) -> str:
+    hits, expected, example = witness.telling
+    claim = (
+        f"a boot {_often('starts', hits, 0, expected, f' with the {witness.keys.length:,} samples of an earlier one')}"
+    )
+    return f"{claim}. The first is boot {-example[0]:,}, which repeats boot {-example[1]:,}" if example else claim
 
 
 @_claim.register

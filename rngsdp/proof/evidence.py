@@ -66,10 +66,10 @@ class Account:
         return not self.permanent and self.proven_at is None and (self.gain < HOPELESS or idle)
 
 
-def symbol_accounts(witnesses: Sequence[tuple[str, Witness]], share: float) -> list[Account]:
-    """Splits `share` between witnesses on symbols, each given with its detector. They are staked only this once."""
+def stake_once(witnesses: Sequence[tuple[str, Witness]], share: float, on_symbols: bool) -> list[Account]:
+    """Splits `share` between witnesses, each given with its detector, that are never topped up or retired."""
     stake = math.log(share / len(witnesses)) if witnesses else 0.0
-    return [Account(detector, witness, stake, permanent=True, on_symbols=True) for detector, witness in witnesses]
+    return [Account(detector, one, stake, permanent=True, on_symbols=on_symbols) for detector, one in witnesses]
 
 
 def _log_total(accounts: Sequence[Account]) -> float:
@@ -129,11 +129,11 @@ class Evidence:
         purses: Sequence[Purse],
         false_alarm: float,
         is_allowed: Callable[[Account], bool],
-        on_symbols: Sequence[Account] = (),
+        staked_once: Sequence[Account] = (),
     ) -> None:
-        """The shares of `purses` and the wealth `on_symbols` sum to at most 1. What `is_allowed` is left out."""
+        """The shares of `purses` and the wealth `staked_once` sum to at most 1. What `is_allowed` is left out."""
         self.purses = {purse.detector: purse for purse in purses}
-        self.on_symbols = on_symbols
+        self.staked_once = staked_once
         self.threshold = -math.log(false_alarm)
         self.is_allowed = is_allowed
         self.position = 0
@@ -148,7 +148,7 @@ class Evidence:
 
     @property
     def accounts(self) -> list[Account]:
-        return [*(account for purse in self.purses.values() for account in purse.accounts), *self.on_symbols]
+        return [*(account for purse in self.purses.values() for account in purse.accounts), *self.staked_once]
 
     def open(self, block: Block) -> list[Account]:
         """The accounts that bet on `block`. A proven but allowed one bets on only to show that its flaw lasts."""
@@ -169,7 +169,7 @@ class Evidence:
             account.settle(log_e, block)
         self.position, self.betting = block.stop, None
         for purse in self.purses.values():
-            own = [account for account in self.on_symbols if account.detector == purse.detector]
+            own = [account for account in self.staked_once if account.detector == purse.detector]
             purse.log_peak = max(purse.log_peak, _log_total([*purse.accounts, *own]))
         counted = [account for account in self.accounts if not self.is_allowed(account)]
         self.log_total = _log_total(counted)

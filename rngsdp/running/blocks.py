@@ -3,12 +3,13 @@
 import hashlib
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
-from rngsdp.errors import RngsdpError
+from rngsdp.errors import RngsdpError, spelled
 from rngsdp.expectations.packing import Packer, unpack
-from rngsdp.expectations.symbols import Symbols, integer_alphabet
+from rngsdp.expectations.symbols import Alphabet, Symbols, integer_alphabet
 from rngsdp.proof.block import FIRST, HISTORY, LARGEST, Block, Layout, block_size
 from rngsdp.running.intake import Intake
 
@@ -18,17 +19,25 @@ PIECE = 1 << 15
 """Bytes that are packed at a time, which keeps the temporaries in cache."""
 
 
+def _in_boots(alphabet: Alphabet | None, samples: int) -> Alphabet:
+    if alphabet is None or alphabet.order != "independent":
+        raise RngsdpError(f"{spelled('restart_every')} needs samples that should be independent, not shuffles or draws")
+    return replace(alphabet, boot=min(samples * (1 if alphabet.item == "value" else alphabet.width), 2**62))
+
+
 class BlockReader:
-    def __init__(self, intake: Intake) -> None:
+    def __init__(self, intake: Intake, restart_every: int | None = None) -> None:
         info = intake.source.info
         self.intake, self.packer = intake, Packer(info.word, info.bits)
         self.layout = Layout(self.packer.width if info.word and self.packer.width >= 8 else None, self.packer.filler)
         self.meaning, self._queue = intake.source.meaning, intake.source.meaning.symbols
         self._sample_bits = 1 if self.meaning.packed_bits else self.packer.bits
         self.alphabet = self._queue.alphabet if self._queue else None
-        """Of the symbols that each block carries. Binary samples narrower than a byte have them too."""
-        if self._sample_bits < 8 and not (self._queue or self.meaning.derived):
+        """Of the symbols that each block carries. Binary samples narrower than a byte have them too, as do boots."""
+        if (self._sample_bits < 8 or restart_every) and not (self._queue or self.meaning.derived):
             self.alphabet = integer_alphabet(range(2**self._sample_bits))
+        if restart_every:
+            self.alphabet = _in_boots(self.alphabet, restart_every)
         self._buffer, self._spare = (np.empty(CAPACITY, np.uint8) for _ in range(2))
         self._origin = self._start = self._filled = 0
         """Stream positions: of the buffer's first byte, of the next block, and of the end of what has been read."""
@@ -58,6 +67,12 @@ class BlockReader:
         self._start, self._key = stop, self._key or hashlib.sha256(data.data).digest()
         return Block(data, start, stop, self.layout, self._key, self._symbols(data[start - stop :], start))
 
+    def arrived(self) -> Block:
+        """All that has been read and is in no block yet, without its symbols. It stays to be taken."""
+        stop = self._start + self._remaining()
+        data = self._buffer[max(self._start - HISTORY, 0) - self._origin : stop - self._origin]
+        return Block(data, self._start, stop, self.layout, self._key)
+
     def _symbols(self, fresh: np.typing.NDArray[np.uint8], start: int) -> Symbols | None:
         if self._queue:
             is_last = self.is_exhausted  # then it has the few values that did not fill a byte, too
@@ -66,10 +81,14 @@ class BlockReader:
         if self.alphabet is None:
             return None
         samples = unpack(fresh, self._sample_bits)
+        samples = samples.astype(np.uint64) if samples.itemsize > 1 else samples  # so that few kernels are compiled
         return Symbols(samples, start * len(samples) // len(fresh))
 
-    def read_ahead(self, is_needless: Callable[[], bool]) -> None:
-        """Read the next block and as much again, which shows whether the end is near, or until that `is_needless`."""
+    def read_ahead(self, is_needless: Callable[[], bool]) -> bool:
+        """Read the next block and as much again, which shows whether the end is near, or until that `is_needless`.
+
+        Returns whether `next` would now answer without waiting.
+        """
         wanted = self._start + 2 * block_size(self._start, math.inf)
         if wanted - self._origin > CAPACITY:
             kept = self._buffer[self._start - HISTORY - self._origin : self._filled - self._origin]
@@ -80,6 +99,7 @@ class BlockReader:
                 self._read(self._buffer[self._filled - self._origin : wanted - self._origin])
         except RngsdpError as error:  # it counts only if the audit goes on to that block
             self._error = error
+        return self._filled >= wanted or bool(self.intake.ending or self._error)
 
     def _remaining(self) -> int:
         return self._filled - self._filled % max(self.packer.width // 8, 1) - self._start
@@ -91,6 +111,8 @@ class BlockReader:
         # The first piece keys the packer's noise, so its size is fixed.
         piece = self._raw[: min(len(out), PIECE if self._filled else FIRST) * self.packer.shrink]
         self._unpacked += self.intake.read(piece[self._unpacked :])
-        if self._unpacked == len(piece) or self.intake.ending:
-            packed = self.packer.pack(piece[: self._unpacked])
-            out[: len(packed)], self._filled, self._unpacked = packed, self._filled + len(packed), 0
+        unit = 1 if self.intake.ending else 8 * self.packer.shrink if self._filled else len(piece)
+        if ready := self._unpacked // unit * unit:
+            packed, self._unpacked = self.packer.pack(piece[:ready]), self._unpacked - ready
+            out[: len(packed)], self._filled = packed, self._filled + len(packed)
+            piece[: self._unpacked] = piece[ready : ready + self._unpacked]

@@ -5,13 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from rngsdp.errors import RngsdpError, spelled
-from rngsdp.result import BatchRow
-from rngsdp.running.jobs import Job, run_job
+from rngsdp.running.jobs import Finished, Job, run_job
 
 CONNECT_SECONDS = 5
 
 
-def run_on_cluster(jobs: list[Job], scheduler: str) -> Iterator[tuple[int, BatchRow]]:
+def run_on_cluster(jobs: list[Job], scheduler: str) -> Iterator[tuple[int, Finished]]:
     """Yields the index and row of each job as it ends."""
     try:
         from distributed import Client, as_completed
@@ -30,7 +29,7 @@ def run_on_cluster(jobs: list[Job], scheduler: str) -> Iterator[tuple[int, Batch
             try:
                 row = future.result()
             except Exception as error:
-                row = BatchRow(jobs[index].name, error=f"the cluster lost this row: {type(error).__name__}: {error}")
+                row = jobs[index].lost(f"the cluster lost this row: {type(error).__name__}: {error}")
             yield index, row
 
 

@@ -13,18 +13,24 @@ from rngsdp.errors import ProducerError, RngsdpError, spelled
 from rngsdp.explaining.base import Explanation
 from rngsdp.explaining.derived import DerivedExplanation
 from rngsdp.explaining.findings import Explainer
-from rngsdp.explaining.hints import plumbing_hints
+from rngsdp.explaining.health import Ruler
+from rngsdp.explaining.hints import noise_hints, plumbing_hints
 from rngsdp.learners.base import Proposal, worth_a_stake
 from rngsdp.learners.scheduler import Scheduler
 from rngsdp.proof.block import Block
-from rngsdp.proof.evidence import Account, Evidence, Purse, log10_p, symbol_accounts
+from rngsdp.proof.evidence import Account, Evidence, Purse, log10_p, stake_once
+from rngsdp.proof.health.base import HealthWitness
+from rngsdp.proof.health.roster import health_witnesses
 from rngsdp.proof.leeway import GuessedRange, for_rounding
+from rngsdp.proof.sharing import BATCH_SHARE, SharedWitness, Sketcher
 from rngsdp.proof.symbolic.roster import SAVED_TYPE, load_symbol_witness, symbol_witnesses
 from rngsdp.proof.witnesses.base import Witness
 from rngsdp.proof.witnesses.saved import load_witness
 from rngsdp.result import AuditResult, DetectorRow, Ending, Verdict
 from rngsdp.running.blocks import BlockReader
 from rngsdp.running.intake import Intake
+from rngsdp.running.jobs import Traits
+from rngsdp.running.lookout import Lookout
 from rngsdp.running.rates import RejectionRate
 from rngsdp.running.settings import Settings
 from rngsdp.running.workers import Workers
@@ -38,6 +44,8 @@ ENCORE = 4
 """After a failure, learning goes on until the stream has grown this much: a later witness may explain it better."""
 LONGEST_ENCORE = 1 << 20
 """But never past here, and always to here if what failed the audit is vague or has stopped holding."""
+HEALTH_SHARE = 1 / 32
+"""Of the stakes, for local faults."""
 REASONS = {
     Ending.PROVEN: "a flaw was proven",
     Ending.STREAM_ENDED: "the stream ended",
@@ -53,6 +61,16 @@ def run_audit(source: Source, settings: Settings, progress: Progress | None = No
         return Run.learning(source, settings, [settings.alpha]).complete(progress)
 
 
+def run_sketched(source: Source, settings: Settings, size: int) -> tuple[AuditResult, Traits]:
+    """`run_audit`, which also keeps `size` windows of the stream, to compare it with others."""
+    with source:
+        run = Run.learning(source, settings, [settings.alpha])
+        reader, ruler = run.reader, run.explainer.ruler
+        run.sketcher = Sketcher(reader.alphabet, reader.layout, settings.false_alarm, size)
+        result = run.complete(None)
+        return result, Traits(run.sketcher.sketch(), ruler._replace(width=8) if reader.alphabet else ruler)
+
+
 def run_witnesses(
     witnesses: list[dict[str, Any]], source: Source, settings: Settings, progress: Progress | None = None
 ) -> AuditResult:
@@ -63,7 +81,7 @@ def run_witnesses(
 
 def _start_reading(source: Source, settings: Settings) -> BlockReader:
     source.keep_symbols()
-    return BlockReader(Intake(source, settings))
+    return BlockReader(Intake(source, settings), settings.restart_every)
 
 
 def _wording_of(reader: BlockReader) -> Callable[[Explanation[Any]], Explanation[Any]] | None:
@@ -75,6 +93,12 @@ def _wording_of(reader: BlockReader) -> Callable[[Explanation[Any]], Explanation
     return partial(DerivedExplanation, alphabet=reader.alphabet, value_bytes=words * reader.packer.width / 8)
 
 
+def _ruler_of(reader: BlockReader) -> Ruler:
+    if reader.meaning.packed_bits:
+        return Ruler(1, None)
+    return Ruler(reader.packer.width, None if reader.intake.source.info.item else reader.packer.word // 8)
+
+
 class Run:
     def __init__(
         self,
@@ -83,15 +107,17 @@ class Run:
         purses: Sequence[Purse],
         rates: dict[str, RejectionRate],
         scheduler: Scheduler,
-        on_symbols: Sequence[Account] = (),
+        staked_once: Sequence[Account] = (),
     ) -> None:
         self.reader, self.settings, self.rates, self.scheduler = reader, settings, rates, scheduler
-        self.explainer = Explainer(reader.layout, reader.packer.shrink, settings.allow, _wording_of(reader))
-        self.evidence = Evidence(purses, settings.false_alarm, self.explainer.is_allowed, on_symbols)
+        ruler, wording = _ruler_of(reader), _wording_of(reader)
+        self.explainer = Explainer(reader.layout, reader.packer.shrink, ruler, settings.allow, wording)
+        self.evidence = Evidence(purses, settings.false_alarm, self.explainer.is_allowed, staked_once)
         self.guess = GuessedRange(reader.alphabet) if reader.alphabet and reader.alphabet.seen else None
         self.scored: Counter[str] = Counter()
         """Bytes that each detector's witnesses have bet on."""
         self.trace: list[tuple[int, float]] = []
+        self.sketcher: Sketcher | None = None
 
     @classmethod
     def learning(cls, source: Source, settings: Settings, alphas: Sequence[float]) -> Self:
@@ -101,11 +127,15 @@ class Run:
         reader = _start_reading(source, settings)
         names = [name for name in DETECTORS if name in (settings.detectors or DETECTORS)]
         witnesses = symbol_witnesses(reader.alphabet) if reader.alphabet else []
-        on_symbols = symbol_accounts([(one.detector, one) for one in witnesses if one.detector in names], 1 / 2)
-        share = (1 / 2 if on_symbols else 1) / len(names)
+        rest = 1 - HEALTH_SHARE - BATCH_SHARE
+        once = stake_once([(one.detector, one) for one in witnesses if one.detector in names], rest / 2, True)
+        share = (rest / 2 if once else rest) / len(names)
+        if not (reader.meaning.derived or reader.meaning.unevenness):  # otherwise the symbols show local faults
+            health = health_witnesses(reader.packer.bits)
+            once += stake_once([(one.detector, one) for one in health if one.detector in names], HEALTH_SHARE, False)
         purses = [Purse(name, share, opening_witnesses(name, reader.layout)) for name in names]
         scheduler = Scheduler(learners_of(names, reader.layout), settings.effort)
-        return cls(reader, settings, purses, {name: RejectionRate(alphas) for name in names}, scheduler, on_symbols)
+        return cls(reader, settings, purses, {name: RejectionRate(alphas) for name in names}, scheduler, once)
 
     @classmethod
     def replaying(cls, source: Source, settings: Settings, saved: list[dict[str, Any]]) -> Self:
@@ -114,19 +144,23 @@ class Run:
             raise RngsdpError("there is no witness to replay")
         reader = _start_reading(source, settings)
         groups: dict[str, list[Witness]] = {}
-        symbolic: list[tuple[str, Witness]] = []
+        once: list[Account] = []
         for data in saved:
             if data.get("type") == SAVED_TYPE:
                 one = load_symbol_witness(data, reader.alphabet)
-                symbolic.append((one.detector, one))
+                once += stake_once([(one.detector, one)], 1 / len(saved), on_symbols=True)
                 groups.setdefault(one.detector, [])
             else:
-                name, witness = load_witness(data, reader.layout)
-                groups.setdefault(name, []).append(witness)
+                name, witness = load_witness(data, reader.layout, reader.alphabet)
+                group = groups.setdefault(name, [])
+                if isinstance(witness, HealthWitness | SharedWitness):
+                    on_symbols = isinstance(witness, SharedWitness) and reader.alphabet is not None
+                    once += stake_once([(name, witness)], 1 / len(saved), on_symbols)
+                else:
+                    group.append(witness)
         purses = [Purse.replaying(name, len(group) / len(saved), group) for name, group in groups.items()]
         rates = {name: RejectionRate([settings.alpha], next(iter(group), None)) for name, group in groups.items()}
-        on_symbols = symbol_accounts(symbolic, len(symbolic) / len(saved))
-        return cls(reader, settings, purses, rates, Scheduler([], settings.effort), on_symbols)
+        return cls(reader, settings, purses, rates, Scheduler([], settings.effort), once)
 
     @property
     def bytes_read(self) -> int:
@@ -147,7 +181,8 @@ class Run:
     def _consume(self, workers: Workers, progress: Progress | None) -> Ending:
         intake = self.reader.intake
         expected = min(filter(None, (intake.limit, intake.source.info.size)), default=None)
-        while block := self.reader.next():
+        lookout = None if self.guess else Lookout(self.reader, self.evidence)  # a guess's cost is known by blocks
+        while (lookout is None or lookout.wait()) and (block := self.reader.next()):
             self._play(block, workers)
             if progress:
                 progress(self.bytes_read, expected)
@@ -169,7 +204,8 @@ class Run:
         accounts = self.evidence.open(block)
         bets = [partial(account.witness.score, block) for account in accounts]
         ratings = [partial(rate.rate, block) for rate in self.rates.values() if rate.is_due(block)]
-        results = workers.run([*bets, *(lesson for _, lesson in lessons), *ratings], self.reader.read_ahead)
+        sketching = [partial(self.sketcher.take, block)] if self.sketcher else []
+        results = workers.run([*bets, *(lesson for _, lesson in lessons), *ratings, *sketching], self.reader.read_ahead)
 
         self.evidence.settle(block, self._fair(block, accounts, results[: len(bets)]))
         self.scored.update(dict.fromkeys((account.detector for account in accounts), len(block.fresh)))
@@ -221,6 +257,10 @@ class Run:
     def _result(self, ending: Ending, seconds: float) -> AuditResult:
         verdict, reason = self._verdict(ending)
         info, head = self.reader.intake.source.info, bytes(self.reader.intake.head[: self.bytes_read])
+        findings, hints = self.explainer.findings(self.evidence), tuple[str, ...]()
+        if verdict == "fail" and not self.reader.meaning.derived:
+            hints = plumbing_hints(head, info)
+            hints += () if hints or self.settings.restart_every else noise_hints(head, info, findings)
         return AuditResult(
             verdict=verdict,
             reason=reason,
@@ -230,8 +270,8 @@ class Run:
             log10_p=log10_p(self.evidence.log_peak),
             false_alarm=self.settings.false_alarm,
             detectors=tuple(map(self._detector_row, self.rates)),
-            findings=self.explainer.findings(self.evidence),
-            hints=plumbing_hints(head, info) if verdict == "fail" and not self.reader.meaning.derived else (),
+            findings=findings,
+            hints=hints,
             fields=self.explainer.fields(self.evidence),
             trace=tuple(self.trace),
             effort=self.settings.effort if self.scheduler.detectors else None,

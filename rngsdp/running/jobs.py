@@ -1,13 +1,28 @@
 """One row of a batch, as it is handed to a worker."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from rngsdp.errors import ON_COMMAND_LINE, RngsdpError, using
 from rngsdp.result import BatchRow
 from rngsdp.running.settings import Settings
 from rngsdp.sources.spec import SourceSpec
+
+if TYPE_CHECKING:
+    from rngsdp.explaining.health import Ruler
+    from rngsdp.proof.sharing import Sketch
+
+
+class Traits(NamedTuple):
+    """What a batch needs to compare a stream with others."""
+
+    sketch: "Sketch"
+    ruler: "Ruler"
+
+
+class Finished(NamedTuple):
+    row: BatchRow
+    traits: Traits | None = None
 
 
 @dataclass(frozen=True)
@@ -15,6 +30,8 @@ class Job:
     name: str
     spec: SourceSpec
     settings: Settings
+    sketch_size: int = 0
+    """Windows of the stream to keep. With none, it is not compared with others."""
     on_command_line: bool = field(default_factory=ON_COMMAND_LINE.get)
     """How the caller spells options, so that an error in another process spells them the same way."""
 
@@ -25,19 +42,25 @@ class Job:
             return self.spec.target is None
         return self.spec.path != "-" and not self.spec.path.startswith(("/dev/stdin", "/dev/fd/", "/proc/self/"))
 
+    def lost(self, error: str) -> Finished:
+        return Finished(BatchRow(self.name, error=error))
+
     def on_threads(self, threads: int) -> Self:
         return replace(self, settings=replace(self.settings, threads=threads))
 
 
-def run_job(job: Job, progress: Callable[[int, int | None], None] | None = None) -> BatchRow:
+def run_job(job: Job) -> Finished:
     """Audit one job. An exception becomes the row's `error`."""
-    from rngsdp.running.engine import run_audit
+    from rngsdp.running.engine import run_audit, run_sketched
     from rngsdp.sources.opening import open_source
 
     try:
         with using(ON_COMMAND_LINE, job.on_command_line):
-            return BatchRow(job.name, run_audit(open_source(job.spec), job.settings, progress))
+            if not job.sketch_size:
+                return Finished(BatchRow(job.name, run_audit(open_source(job.spec), job.settings)))
+            result, traits = run_sketched(open_source(job.spec), job.settings, job.sketch_size)
+            return Finished(BatchRow(job.name, result), traits)
     except (RngsdpError, OSError) as error:
-        return BatchRow(job.name, error=str(error))
+        return job.lost(str(error))
     except Exception as error:
-        return BatchRow(job.name, error=f"internal error: {type(error).__name__}: {error}")
+        return job.lost(f"internal error: {type(error).__name__}: {error}")

@@ -13,8 +13,7 @@ from multiprocessing.connection import Connection
 from multiprocessing.synchronize import Event
 
 from rngsdp.compiling import on_compile
-from rngsdp.result import BatchRow
-from rngsdp.running.jobs import Job, run_job
+from rngsdp.running.jobs import Finished, Job, run_job
 
 GRACE = 5.0
 """Seconds that an abandoned worker gets to stop its producer."""
@@ -22,7 +21,7 @@ GRACE = 5.0
 _busy = threading.Lock()
 
 
-def run_in_processes(jobs: list[Job], cores: int, compiling: Callable[[], None]) -> Iterator[tuple[int, BatchRow]]:
+def run_in_processes(jobs: list[Job], cores: int, compiling: Callable[[], None]) -> Iterator[tuple[int, Finished]]:
     """Yields the index and row of each job as it ends. Calls `compiling` once a worker has begun to compile."""
     context = multiprocessing.get_context("spawn")  # Forking a process that has threads can deadlock.
     compiled = context.Event()
@@ -34,7 +33,7 @@ def run_in_processes(jobs: list[Job], cores: int, compiling: Callable[[], None])
     workers = min(cores, len(jobs))
     free = [new_worker() for _ in range(workers)]
     waiting = deque(enumerate(jobs))
-    running: dict[Future[BatchRow], tuple[int, ProcessPoolExecutor]] = {}
+    running: dict[Future[Finished], tuple[int, ProcessPoolExecutor]] = {}
     try:
         while waiting or running:
             while free and waiting:
@@ -49,7 +48,7 @@ def run_in_processes(jobs: list[Job], cores: int, compiling: Callable[[], None])
                 index, worker = running.pop(future)
                 died = isinstance(future.exception(), BrokenExecutor)
                 free.append(new_worker() if died else worker)
-                yield index, BatchRow(jobs[index].name, error="the worker process died") if died else future.result()
+                yield index, jobs[index].lost("the worker process died") if died else future.result()
     finally:
         held.close()
         for worker in (*free, *(worker for _, worker in running.values())):
@@ -80,7 +79,7 @@ def _start_worker(lifeline: Connection, compiled: Event) -> None:
     on_compile(compiled.set)
 
 
-def _work(job: Job) -> BatchRow:
+def _work(job: Job) -> Finished:
     with _busy:
         return run_job(job)
 

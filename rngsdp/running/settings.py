@@ -29,12 +29,14 @@ class Settings:
     effort: float = default("effort")
     threads: int | None = default("threads")
     """None uses all cores."""
+    restart_every: int | None = default("restart_every")
+    """Samples in a boot."""
 
     def __post_init__(self) -> None:
         for name in ("alpha", "false_alarm"):
             if not 0 < (level := getattr(self, name)) < 1:
                 raise RngsdpError(f"{spelled(name)} must lie between 0 and 1, not {level}")
-        for name in ("max_bytes", "max_time", "threads"):
+        for name in ("max_bytes", "max_time", "threads", "restart_every"):
             if (amount := getattr(self, name)) is not None and not 0 < amount < math.inf:
                 raise RngsdpError(f"{spelled(name)} must be a positive number, not {amount}")
         if not 0 < self.effort <= MAX_EFFORT:

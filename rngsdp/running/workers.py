@@ -36,7 +36,7 @@ class Workers:
         with self._blas_limit:  # After Ctrl-C, a long task such as a compilation is left to end by itself.
             self._pool.shutdown(wait=error is not KeyboardInterrupt)
 
-    def run(self, tasks: Sequence[Callable[[], Any]], meanwhile: Callable[[Callable[[], bool]], None]) -> list[Any]:
+    def run(self, tasks: Sequence[Callable[[], Any]], meanwhile: Callable[[Callable[[], bool]], object]) -> list[Any]:
         """The result of each task. They start in order.
 
         With more than one thread, the caller does `meanwhile`, which is told how to see that the tasks are done.

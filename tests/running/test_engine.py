@@ -6,6 +6,7 @@ import threading
 import numpy as np
 import planted
 import pytest
+from dribble import Dribble
 from planted import noise
 
 import rngsdp
@@ -15,31 +16,13 @@ from rngsdp.learners.base import Proposal
 from rngsdp.learners.watching import Watcher
 from rngsdp.proof.block import HISTORY, LARGEST, Layout, block_size
 from rngsdp.proof.witnesses.census import CensusWitness
-from rngsdp.result import Ending, SourceInfo
+from rngsdp.result import Ending
 from rngsdp.running.blocks import BlockReader
 from rngsdp.running.engine import run_audit
 from rngsdp.running.intake import Intake
 from rngsdp.running.settings import Settings
-from rngsdp.sources.base import Source
 
 MIB = 1 << 20
-
-
-class Dribble(Source):
-    """Gives its bytes in reads of the sizes given, in turn; size None is a silence."""
-
-    def __init__(self, data, sizes=(MIB,), word=None, bits=None, ending=None):
-        self.info = SourceInfo("test", "raw", word, bits, finite=True)
-        self.rest, self.sizes, self.ending = memoryview(data).cast("B"), itertools.cycle(sizes), ending
-
-    def readinto(self, buffer):
-        if not self.rest and self.ending:
-            raise self.ending
-        if (size := next(self.sizes)) is None:
-            return None
-        count = min(size, len(buffer), len(self.rest))
-        buffer[:count], self.rest = self.rest[:count], self.rest[count:]
-        return count
 
 
 def test_blocks_end_at_every_power_of_two_and_stop_growing():

@@ -24,6 +24,7 @@ class SoundSample(NamedTuple):
     draw: Callable[[Rng, int], Any]
     """An array, or bytes of text."""
     options: dict[str, Any]
+    restart_every: int | None = None
 
 
 def _sample(draw: Callable[[Rng, int], Any], form: str | None = None, **options: Any) -> SoundSample:
@@ -57,6 +58,8 @@ def _steps(bits: int) -> Callable[[Rng, int], np.ndarray]:
 SAMPLES = {
     "coin": _sample(lambda rng, n: rng.integers(2, size=n), range="0..1"),
     "dice, five to a row": _sample(lambda rng, n: rng.integers(1, 7, (n // 4, 5)), range="dice"),
+    "boots of 40 coins": _sample(lambda rng, n: rng.integers(2, size=n), range="0..1")._replace(restart_every=40),
+    "boots of 3 readings": _sample(lambda rng, n: rng.integers(300, size=n), range="0..299")._replace(restart_every=3),
     "six-digit codes": _sample(lambda rng, n: rng.integers(10**6, size=n), "%06d", range="0..999999"),
     "integers below 10^19": _sample(lambda rng, n: rng.integers(10**19, size=n, dtype="u8"), range=range(10**19)),
     "integers below 65,521, undeclared": _sample(lambda rng, n: rng.integers(65521, size=n)),

@@ -9,7 +9,7 @@ import numpy as np
 
 from rngsdp.expectations.symbols import Alphabet, Symbols
 from rngsdp.measuring.calibration.checks import Check
-from rngsdp.measuring.calibration.samples import open_sample
+from rngsdp.measuring.calibration.samples import SAMPLES, open_sample
 from rngsdp.measuring.calibration.soundness import FALSE_ALARMS
 from rngsdp.proof.block import Block, Layout
 from rngsdp.proof.symbolic.roster import symbol_witnesses
@@ -33,6 +33,7 @@ def audit_checks(name: str, seed: int, audits: int, long: int) -> list[Check]:
     for index in range(audits):
         length = LENGTHS[index % len(LENGTHS)] if index else long
         settings = Settings(max_bytes=length, false_alarm=min(FALSE_ALARMS), threads=1)
+        settings = replace(settings, restart_every=SAMPLES[name].restart_every)
         failures += run_audit(open_sample(name, (seed, index)), settings).verdict == "fail"
     return [Check(name, min(FALSE_ALARMS), audits, failures)]
 
@@ -54,7 +55,7 @@ def peak_wealths(name: str, seed: int, runs: int) -> Peaks:
                 while buffer:
                     buffer = buffer[source.readinto(buffer) :]
                 blocks.append(queue.take(read // word, is_last=False))
-            for kind, peak in _play(queue.alphabet, blocks):
+            for kind, peak in _play(replace(queue.alphabet, boot=SAMPLES[name].restart_every or 0), blocks):
                 peaks[kind].append(peak)
     return peaks
 

@@ -47,13 +47,17 @@ class CountingWitness(SymbolWitness):
     def bet(self, counts: np.ndarray) -> tuple[float, int, bool]:
         """The log wealth from a stake of 1 on a stretch with these counts, with `cell` and `is_diffuse`."""
 
+    def sample(self, symbols: Symbols) -> Symbols:
+        """Those of a block's symbols that are counted."""
+        if symbols.start < EXHAUSTIVE:
+            return symbols
+        width = self.alphabet.width
+        return symbols.part(0, min(-(-self._most // width) * width, len(symbols.values)))
+
     def take(self, symbols: Symbols) -> tuple[float, Counted]:
         if symbols.start >= max(FIRST_RESTART, GROWTH * self._since):
             self._before, self._since, self._restarts = self._whole, symbols.start, self._restarts + 1
-        if symbols.start >= EXHAUSTIVE:
-            width = self.alphabet.width
-            symbols = symbols.part(0, min(-(-self._most // width) * width, len(symbols.values)))
-        self._whole = whole = self._whole + self.count(symbols)
+        self._whole = whole = self._whole + self.count(self.sample(symbols))
         log_wealth, cell, is_diffuse = self.bet(whole)
         best = log_wealth, Counted(whole, cell, 0, is_diffuse)
         if self._restarts:

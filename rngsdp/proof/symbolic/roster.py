@@ -7,7 +7,8 @@ from typing import Any
 from rngsdp.errors import RngsdpError
 from rngsdp.expectations.symbols import Alphabet
 from rngsdp.proof.symbolic.base import SymbolWitness
-from rngsdp.proof.symbolic.classes import Digits, Stretches, quantile_starts
+from rngsdp.proof.symbolic.boots import AgreementWitness, BootTally, SameStartWitness
+from rngsdp.proof.symbolic.classes import Classes, Digits, Stretches, quantile_starts
 from rngsdp.proof.symbolic.duplicates import DuplicateWitness
 from rngsdp.proof.symbolic.keys import RowKeys
 from rngsdp.proof.symbolic.orders import (
@@ -42,7 +43,8 @@ def symbol_witnesses(alphabet: Alphabet) -> list[SymbolWitness]:
         return []
     is_shuffle = alphabet.order != "independent" and alphabet.size == alphabet.width
     marginal = [] if is_shuffle else _marginal(alphabet)
-    return [*marginal, *(_independent(alphabet) if alphabet.order == "independent" else _drawn(alphabet))]
+    boots = _boots(alphabet) if alphabet.boot else []
+    return [*marginal, *boots, *(_independent(alphabet) if alphabet.order == "independent" else _drawn(alphabet))]
 
 
 def _stretches(alphabet: Alphabet, count: int) -> Stretches:
@@ -68,6 +70,23 @@ def _marginal(alphabet: Alphabet) -> Iterator[SymbolWitness]:
             yield ClassTally(alphabet, f"{count} stretches", _stretches(alphabet, count))
     if alphabet.spare:
         yield SpareTally(alphabet, "spare", _stretches(alphabet.spare, alphabet.spare.size))
+
+
+def _boots(alphabet: Alphabet) -> Iterator[SymbolWitness]:
+    """Starts of two lengths are compared: a short one has few values, and a long one may differ in its last bits."""
+    bits = -math.log2(alphabet.likeliest.max())
+    for width in sorted({min(math.ceil(wanted / max(bits, 0.1)), alphabet.boot) for wanted in (64, 128)}, reverse=True):
+        if RowKeys(alphabet, width, 2).chance < 1e-3:
+            yield SameStartWitness(alphabet, f"boot starts of {width}", width)
+    views: dict[str, Classes] = {"": _stretches(alphabet, 256)}
+    if alphabet.size > 16:
+        views[", coarsely"] = _stretches(alphabet, 4)
+    if alphabet.size > 256 and alphabet.first is not None:
+        views[", modulo 256"] = Digits(alphabet, 1, 256)
+    for view, classes in views.items():
+        yield BootTally(alphabet, f"boot places{view}", classes)
+    for view, classes in views.items():
+        yield AgreementWitness(alphabet, f"boot agreement{view}", classes)
 
 
 def _independent(alphabet: Alphabet) -> Iterator[SymbolWitness]:

@@ -4,7 +4,11 @@ from typing import Any
 
 from rngsdp.detectors import DETECTORS
 from rngsdp.errors import RngsdpError
+from rngsdp.expectations.symbols import Alphabet
 from rngsdp.proof.block import Layout
+from rngsdp.proof.health.bursts import BurstWitness, ProportionWitness
+from rngsdp.proof.health.copies import CopyWitness
+from rngsdp.proof.sharing import SHARED_TYPE, SharedWitness
 from rngsdp.proof.witnesses.base import Witness
 from rngsdp.proof.witnesses.birthday import BirthdayWitness
 from rngsdp.proof.witnesses.census import CensusWitness
@@ -22,18 +26,24 @@ WITNESS_TYPES: dict[str, type[Witness]] = {
     "birthday": BirthdayWitness,
     "line": LineWitness,
     "spacing": SpacingWitness,
+    "copy": CopyWitness,
+    "burst": BurstWitness,
+    "proportion": ProportionWitness,
 }
 """The names are stored in users' files: they never change."""
 
 
 def save_witness(detector: str, witness: Witness, layout: Layout) -> dict[str, Any]:
-    name = next(name for name, kind in WITNESS_TYPES.items() if type(witness) is kind)
+    kinds = WITNESS_TYPES | {SHARED_TYPE: SharedWitness}
+    name = next(name for name, kind in kinds.items() if type(witness) is kind)
     return {"detector": detector, "type": name, "word": layout.word, "filler": layout.filler, "data": witness.to_data()}
 
 
-def load_witness(saved: dict[str, Any], layout: Layout) -> tuple[str, Witness]:
+def load_witness(saved: dict[str, Any], layout: Layout, alphabet: Alphabet | None = None) -> tuple[str, Witness]:
     """The detector's name and the witness, which must have been learned on words of the same bit width."""
     try:
+        if saved["type"] == SHARED_TYPE:
+            return "repeat", SharedWitness(saved["data"], alphabet, layout)
         if saved["detector"] not in DETECTORS or saved["type"] not in WITNESS_TYPES:
             raise ValueError(f"unknown type {saved['type']!r} of detector {saved['detector']!r}")
         learned_on = Layout(saved["word"], saved["filler"])
