@@ -41,7 +41,7 @@ class HealthExplanation(Explanation[HealthWitness]):
     def is_local(self) -> bool:
         """Whether the fault is confined to a part of what was read. If not, other witnesses describe it better."""
         fault, scanned = self.witness.fault, self.witness.scanned
-        if fault.lag:
+        if fault.lag or fault.lane:
             return fault.start > fault.lag or fault.stop < scanned
         return 4 * (fault.stop - fault.start) <= scanned
 
@@ -58,7 +58,15 @@ class HealthExplanation(Explanation[HealthWitness]):
         if isinstance(self.witness, ProportionWitness):
             value = fault.value >> self.layout.filler
             return f"A burst of one value: {value:,} comes {fault.hits:,} times in about {span}."
-        return self._copy()
+        return self._lane(*fault.lane) if fault.lane else self._copy()
+
+    def _lane(self, bit: int, width: int) -> str:
+        fault, layout = self.witness.fault, self.layout
+        span = self.ruler.span(fault.start, fault.stop, fault.stop >= self.witness.scanned)
+        if self.ruler.width < 8:
+            return f"A bit is stuck at {fault.value} in samples that lie evenly apart, for {span}."
+        word = "sample" if layout.word else "byte" if width == 8 else f"{width}-bit word"
+        return f"Bit {bit - layout.filler} of each {word} is stuck at {fault.value} for {span}."
 
     def _copy(self) -> str:
         fault, ruler, word = self.witness.fault, self.ruler, (self.layout.word or 8) // 8

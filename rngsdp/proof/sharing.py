@@ -101,8 +101,7 @@ class Windows:
 
 class Sketch(NamedTuple):
     marks: list[Mark]
-    count: int
-    """Samples in the stream."""
+    samples: int
     length: int
     bits: int
     """Those of `Windows`."""
@@ -131,7 +130,7 @@ class Sketcher:
 
 def log_evidence(sketch: Sketch, total: int) -> float:
     """The log wealth of a stream that holds a window of another, in a batch of `total` samples."""
-    return math.log(BATCH_SHARE / sketch.count / total) + sketch.bits * math.log(2)
+    return math.log(BATCH_SHARE / sketch.samples / total) + sketch.bits * math.log(2)
 
 
 class SharedWitness(Witness):

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 from rngsdp.explaining.sharing import describe_sharing
 from rngsdp.proof.evidence import log10_p
@@ -22,7 +23,7 @@ def compared(done: Mapping[int, Finished]) -> dict[int, BatchRow]:
             if first != index:
                 pairs[index][first].append((mark, theirs))
                 pairs[first][index].append((theirs, mark))
-    total = sum(sketch.count for sketch, _ in traits.values())
+    total = sum(sketch.samples for sketch, _ in traits.values())
     rows = {index: one.row for index, one in done.items()}
     for index, partners in pairs.items():
         other, (sketch, ruler) = min(partners), traits[index]
@@ -34,7 +35,7 @@ def compared(done: Mapping[int, Finished]) -> dict[int, BatchRow]:
     return rows
 
 
-def _failed(row: BatchRow, description: str, p: float, witness: dict[str, object]) -> BatchRow:
+def _failed(row: BatchRow, description: str, p: float, witness: dict[str, Any]) -> BatchRow:
     result = row.result
     assert result is not None
     finding = Finding("repeat", "statistical", description, p, result.bytes_read, witness=witness)

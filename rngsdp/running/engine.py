@@ -181,13 +181,14 @@ class Run:
     def _consume(self, workers: Workers, progress: Progress | None) -> Ending:
         intake = self.reader.intake
         expected = min(filter(None, (intake.limit, intake.source.info.size)), default=None)
-        lookout = None if self.guess else Lookout(self.reader, self.evidence)  # a guess's cost is known by blocks
-        while (lookout is None or lookout.wait()) and (block := self.reader.next()):
+        lookout = Lookout(self.reader, self.evidence, self.guess)
+        while lookout.wait() and (block := self.reader.next()):
             self._play(block, workers)
             if progress:
                 progress(self.bytes_read, expected)
             if self.evidence.failed and not self._learning():
                 return Ending.PROVEN
+        self._extend_trace()
         return Ending.PROVEN if self.evidence.failed else intake.ending or Ending.STREAM_ENDED
 
     def _learning(self) -> list[str]:
@@ -209,14 +210,18 @@ class Run:
 
         self.evidence.settle(block, self._fair(block, accounts, results[: len(bets)]))
         self.scored.update(dict.fromkeys((account.detector for account in accounts), len(block.fresh)))
-        if self.evidence.log_total > -math.inf:
-            self.trace.append((self.bytes_read, self.evidence.log_total / math.log(10)))
+        self._extend_trace()
         proposed: dict[str, list[Proposal]] = {name: [] for name in self.rates}
         for (name, _), proposals in zip(lessons, results[len(bets) :], strict=False):
             proposed[name] += proposals
         for name, proposals in proposed.items():
             self.rates[name].consider(proposals)
             self.evidence.admit(name, worth_a_stake(proposals), learned_until=block.stop)
+
+    def _extend_trace(self) -> None:
+        point = self.bytes_read, self.evidence.log_total / math.log(10)
+        if point[1] > -math.inf and point not in self.trace[-1:]:
+            self.trace.append(point)
 
     def _fair(self, block: Block, accounts: Sequence[Account], scores: Sequence[float]) -> list[float]:
         """The scores, less what rounding or a wrongly guessed range could have won."""

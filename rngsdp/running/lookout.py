@@ -1,54 +1,74 @@
 """Watches the bytes of a slow source while they wait for their block to fill."""
 
+import math
 import time
 from collections.abc import Callable
 
-from rngsdp.proof.block import Block
+from rngsdp.proof.block import Block, block_size
 from rngsdp.proof.evidence import Evidence
 from rngsdp.proof.health.base import HealthWitness
+from rngsdp.proof.leeway import GuessedRange
 from rngsdp.running.blocks import BlockReader
 
 PATIENCE = 0.4
 """Seconds between looks. A source that fills its blocks sooner is never looked at."""
-TRICKLE = 1 << 14
-"""A source that gives fewer bytes than this between two looks is not waited for once the audit has failed."""
+TRICKLE = 1 << 16
+"""A source that gives fewer bytes than this in that time is not waited for once the audit has failed."""
 
 
 class Lookout:
     """The clock only decides how soon a failure is reported. It never makes one, and never changes a pass."""
 
-    def __init__(self, reader: BlockReader, evidence: Evidence) -> None:
-        self.reader, self.evidence = reader, evidence
+    def __init__(self, reader: BlockReader, evidence: Evidence, guess: GuessedRange | None) -> None:
+        self.reader, self.evidence, self.guess = reader, evidence, guess
         self._looked_until = 0
+        self._waited, self._received = 0.0, 0
+        """Seconds and bytes since the audit failed, or since the source last proved fast enough."""
 
     def wait(self) -> bool:
         """Read what the next block needs. False if the audit has failed, and should not wait for that."""
-        reader = self.reader
-        while not reader.intake.source.info.finite:
-            before = reader.intake.count
-            if reader.read_ahead(_timer(PATIENCE)):
-                break
-            if self.evidence.failed:
-                if reader.intake.count - before < TRICKLE:
-                    return False
-            elif self._foresees_failure(reader.arrived()):
-                self._call(reader.arrived())
+        if self.reader.intake.source.info.finite:
+            return True
+        if self.evidence.failed:
+            return self._wait_unless_slow()
+        while not self.reader.read_ahead(_timer(PATIENCE)):
+            if self._foresees_failure(arrived := self.reader.arrived()):
+                self._call(arrived)
                 return False
         return True
 
+    def _wait_unless_slow(self) -> bool:
+        """More data would only explain the failure better."""
+        is_ready, intake = False, self.reader.intake
+        while not is_ready:
+            began, count = time.monotonic(), intake.count
+            is_ready = self.reader.read_ahead(_timer(PATIENCE - self._waited))
+            self._waited += time.monotonic() - began
+            self._received += intake.count - count
+            if self._received >= TRICKLE:
+                self._waited, self._received = 0.0, 0
+            elif self._waited >= PATIENCE:
+                return False
+        return True
+
+    def _cost(self, arrived: Block) -> float:
+        """The most that a guessed range could take from a score, by the end of the block that holds these bytes."""
+        reach = len(arrived.fresh) + 2 * block_size(arrived.stop, math.inf)
+        return self.guess.log_ratio * 8 * reach / self.reader.packer.width if self.guess else 0.0
+
     def _foresees_failure(self, arrived: Block) -> bool:
         unseen = arrived.since(max(self._looked_until, arrived.start))
-        self._looked_until = arrived.stop
+        self._looked_until, needed = arrived.stop, self.evidence.threshold + self._cost(arrived)
         return unseen.start < unseen.stop and any(
-            account.log_wealth + account.witness.foresee(unseen) >= self.evidence.threshold
+            account.log_wealth + account.witness.foresee(unseen) >= needed
             for account in self.evidence.staked_once
             if isinstance(account.witness, HealthWitness) and not self.evidence.is_allowed(account)
         )
 
     def _call(self, arrived: Block) -> None:
         """Settle what has arrived as a last block, on which only the witnesses of local faults bet."""
-        witnesses = [account.witness for account in self.evidence.open(arrived)]
-        scores = [one.score(arrived) if isinstance(one, HealthWitness) else 0.0 for one in witnesses]
+        witnesses, cost = [account.witness for account in self.evidence.open(arrived)], self._cost(arrived)
+        scores = [one.score(arrived) - cost if isinstance(one, HealthWitness) else 0.0 for one in witnesses]
         self.evidence.settle(arrived, scores)
 
 

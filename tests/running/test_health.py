@@ -9,7 +9,7 @@ from planted import noise
 
 import rngsdp
 from rngsdp.proof.block import Block, Layout
-from rngsdp.proof.health import bursts, copies
+from rngsdp.proof.health import bursts, copies, lanes
 from rngsdp.proof.health.roster import health_witnesses
 from rngsdp.result import SourceInfo
 from rngsdp.running import lookout
@@ -89,9 +89,23 @@ def test_bursts_are_placed():
         assert f"burst of {kind}" in description and "offset 204,800 " in description
 
 
+@pytest.mark.parametrize("word", [None, 32])
+def test_a_stuck_bit_is_placed(word):
+    data = samples(60_000, 32)
+    data[40_000:40_150] |= 1 << 19
+    runs = [(same, len(list(run))) for same, run in itertools.groupby((data >> 19 & 1).tolist())]
+    longest = max(range(len(runs)), key=lambda index: runs[index][1])
+    start = 4 * sum(length for _, length in runs[:longest])
+    stop = start + 4 * runs[longest][1]
+    assert lanes.stuck_bits(data.view(np.uint8), np.uint64(2**64 - 1), 4) == [(start, stop, 19)]
+    description = rngsdp.audit(data.tobytes(), word=word, **QUICK).findings[0].description
+    assert "Bit 19 " in description and "stuck at 1" in description and f"offset {start:,} " in description
+
+
 def test_what_is_won_does_not_depend_on_blocks():
     data = samples(300_000)
     data[131_066:131_078] = 7
+    data[65_000:66_000:4] |= 2
     data[196_500:196_700] |= samples(200, seed=1)
     data[204_800:205_312:12] = 0x55
 

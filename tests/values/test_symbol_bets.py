@@ -112,7 +112,7 @@ def test_the_longest_run_is_that_of_groupby():
 
 def test_every_witness_keeps_the_bound_alone_on_every_kind_of_sound_values():
     found = values.witness_checks(values.peak_wealths(name, 1, 4) for name in samples.SAMPLES)
-    assert len(found) == 2 * 17 and checks.broken(found) == []
+    assert len(found) == 2 * 20 and checks.broken(found) == []
 
 
 def test_an_unfair_witness_is_noticed(monkeypatch):

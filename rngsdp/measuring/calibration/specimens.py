@@ -12,6 +12,7 @@ from rngsdp.measuring.calibration.streams import noise
 from rngsdp.proof.block import Block, Layout
 from rngsdp.proof.health.bursts import BurstWitness, ProportionWitness
 from rngsdp.proof.health.copies import CopyWitness
+from rngsdp.proof.health.lanes import LaneWitness
 from rngsdp.proof.lenses.lens import Lens, parity_lens, plain_lens
 from rngsdp.proof.lenses.mixes import Sum, Xor
 from rngsdp.proof.lenses.readouts import Field, Range, Residue, Weight
@@ -81,6 +82,7 @@ SPECIMENS = {
     "spacing": Specimen(lambda: SpacingWitness(WindowShape(View(1), 1, 6, 16), 200)),
     "birthday": Specimen(BirthdayWitness, block=1 << 16, cost=4),
     "copy": Specimen(CopyWitness, layout=Layout(8, 5), cost=4),
+    "lane": Specimen(LaneWitness, cost=4),
     "burst": Specimen(BurstWitness, layout=Layout(16, 4), cost=4),
     "proportion": Specimen(lambda: ProportionWitness(4), cost=4),
 }

@@ -28,6 +28,12 @@ class Fault(NamedTuple):
     value: int = 0
     hits: int = 0
     trials: int = 0
+    lane: tuple[int, int] | None = None
+    """Of a stuck bit: which one, and of how many."""
+
+    def is_continued_by(self, later: "Fault") -> bool:
+        is_alike = bool(self.lag or self.lane) and (self.lag, self.lane) == (later.lag, later.lane)
+        return is_alike and self.start <= later.start < self.stop
 
 
 def log_winnings(surprise: np.ndarray, place: np.ndarray, choices: float | np.ndarray) -> np.ndarray:
@@ -76,7 +82,7 @@ class HealthWitness(Witness):
         """The best bet so far, these bytes included. It changes nothing."""
         origin = max((block.start - REACH) // REACH * REACH, -(-block.origin // REACH) * REACH)
         found = self.scan(counted_bits(block.data[origin - block.origin :], block.layout), origin, block.layout)
-        if found and found.lag and found.lag == self.fault.lag and self.fault.start <= found.start < self.fault.stop:
+        if found and self.fault.is_continued_by(found):
             longer = max(found.log_wealth, self.fault.log_wealth)
             return self.fault._replace(log_wealth=longer, stop=max(found.stop, self.fault.stop))
         return found if found and found.log_wealth > self.fault.log_wealth else self.fault

@@ -75,8 +75,8 @@ def crowded_windows(windows: np.ndarray, least: int) -> np.ndarray:
             firsts = np.uint16(firsts + (samples[i] == samples[0]))
         for i in range(WINDOW - 64):
             neighbours = np.uint16(neighbours + (samples[i] == samples[i + 1]))
-        found[count] = row
-        count += firsts > least or neighbours >= least
+        if firsts > least or neighbours >= least:
+            found[count], count = row, count + 1
     return found[:count]
 
 

@@ -8,6 +8,7 @@ from rngsdp.expectations.symbols import Alphabet
 from rngsdp.proof.block import Layout
 from rngsdp.proof.health.bursts import BurstWitness, ProportionWitness
 from rngsdp.proof.health.copies import CopyWitness
+from rngsdp.proof.health.lanes import LaneWitness
 from rngsdp.proof.sharing import SHARED_TYPE, SharedWitness
 from rngsdp.proof.witnesses.base import Witness
 from rngsdp.proof.witnesses.birthday import BirthdayWitness
@@ -27,6 +28,7 @@ WITNESS_TYPES: dict[str, type[Witness]] = {
     "line": LineWitness,
     "spacing": SpacingWitness,
     "copy": CopyWitness,
+    "lane": LaneWitness,
     "burst": BurstWitness,
     "proportion": ProportionWitness,
 }
