@@ -1,5 +1,6 @@
 """The user's own values as symbols 0, 1, 2, ..., with the distribution that they have if the source is sound."""
 
+import copy
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -119,6 +120,12 @@ class SymbolQueue:
         small = np.uint8 if self.alphabet.size <= 256 else np.uint64  # two types, so that few kernels are compiled
         self._waiting.append(Symbols(values.astype(small).ravel(), self._added, detail, marks))
         self._added += values.size
+
+    def peek(self, words: int) -> Symbols:
+        """What `take` would return before the end. The symbols stay."""
+        twin = copy.copy(self)
+        twin._waiting = self._waiting.copy()
+        return twin.take(words, is_last=False)
 
     def take(self, words: int, is_last: bool) -> Symbols:
         """The symbols not yet taken of the rows that end within the first `words` words."""

@@ -43,6 +43,8 @@ EXPLANATIONS: dict[type, type[Explanation[Any]]] = {
 }
 ON_BOOTS = (SameStartWitness, BootTally, AgreementWitness)
 ABOUT_AS_GOOD = 0.7
+LONGEST_FOLLOWED = 1 << 20
+"""Bytes."""
 FADED = 20.0
 """Nats that a witness has lost since its peak, once its flaw has stopped holding."""
 
@@ -98,6 +100,15 @@ class Explainer:
         lasting = (one for one in self._proven(evidence, False) if not has_faded(one))
         return [one.proven_at or 0 for one in lasting if self.explain(one).precedence >= 0]
 
+    def awaits_length(self, evidence: Evidence) -> bool:
+        """Whether a local fault that fails the audit still goes on, and is worth following to its end."""
+        local = (self.explain(one) for one in self._proven(evidence, False) if _is_health(one))
+        return any(
+            one.is_local and one.is_open and one.witness.fault.stop - one.witness.fault.start < LONGEST_FOLLOWED
+            for one in local
+            if isinstance(one, HealthExplanation)
+        )
+
     def findings(self, evidence: Evidence) -> tuple[Finding, ...]:
         """Allowed findings come after the others. Within each group, flaws that stopped holding come last."""
         findings = []
@@ -149,7 +160,8 @@ class Explainer:
             isinstance(flaws[0][0].witness, (RunWitness, ReplayWitness, *ON_BOOTS)),
         )
         assert isinstance(explanation, HealthExplanation)
-        if explanation.is_local and best.log_peak >= ABOUT_AS_GOOD * most and not is_exact:
+        enough = ABOUT_AS_GOOD if explanation.witness.fault.lag else ABOUT_AS_GOOD / 2  # windows fit a burst loosely
+        if explanation.is_local and best.log_peak >= enough * most and not is_exact:
             return [[best, *local, *others]]
         return flaws
 

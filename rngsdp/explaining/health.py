@@ -46,6 +46,12 @@ class HealthExplanation(Explanation[HealthWitness]):
         return 4 * (fault.stop - fault.start) <= scanned
 
     @property
+    def is_open(self) -> bool:
+        """Whether a run lasts to the end of what was read, so that its length is not known."""
+        fault = self.witness.fault
+        return bool(fault.lag or fault.lane) and fault.stop >= self.witness.scanned
+
+    @property
     def precedence(self) -> float:
         """What looks like a burst may be the first sign of a lasting flaw."""
         return 0.0 if self.witness.fault.lag else -1.0
@@ -62,7 +68,7 @@ class HealthExplanation(Explanation[HealthWitness]):
 
     def _lane(self, bit: int, width: int) -> str:
         fault, layout = self.witness.fault, self.layout
-        span = self.ruler.span(fault.start, fault.stop, fault.stop >= self.witness.scanned)
+        span = self.ruler.span(fault.start, fault.stop, self.is_open)
         if self.ruler.width < 8:
             return f"A bit is stuck at {fault.value} in samples that lie evenly apart, for {span}."
         word = "sample" if layout.word else "byte" if width == 8 else f"{width}-bit word"
@@ -70,14 +76,13 @@ class HealthExplanation(Explanation[HealthWitness]):
 
     def _copy(self) -> str:
         fault, ruler, word = self.witness.fault, self.ruler, (self.layout.word or 8) // 8
-        is_open = fault.stop == self.witness.scanned
         if fault.lag not in SHORT_LAGS or fault.stop - fault.start < fault.lag:
             lag = fault.lag * 8 / ruler.width
             return (
-                f"A buffer is repeated: {ruler.span(fault.start, fault.stop, is_open)}, "
+                f"A buffer is repeated: {ruler.span(fault.start, fault.stop, self.is_open)}, "
                 f"are a copy of those {lag:,.10g} before."
             )
-        span = ruler.span(fault.start - fault.lag, fault.stop, is_open)
+        span = ruler.span(fault.start - fault.lag, fault.stop, self.is_open)
         value, bits = fault.value >> self.layout.filler, ruler.width
         if bits < 8 and fault.lag == 1 and value % (0xFF // (2**bits - 1)) == 0:
             return f"The source is stuck at {value % 2**bits} for {span}."

@@ -1,6 +1,7 @@
 """Signs that a failure comes from how the data was captured or read, and not from the generator."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from rngsdp.sources.spec import WORDS
 
 LEAST_WORDS = 64
 """Fewer than this show nothing."""
+MISHAPS = ("copy", "lane", "burst", "proportion", "echo", "runs", "replays")
+"""Types and names of witnesses."""
 WIDEST_SAMPLE = 24
 """Bits that the finest converters give."""
 GROSS = 1 << 20
@@ -31,12 +34,12 @@ def plumbing_hints(head: bytes, info: SourceInfo) -> tuple[str, ...]:
 def noise_hints(head: bytes, info: SourceInfo, findings: Sequence[Finding]) -> tuple[str, ...]:
     """Points to `entropy` if a capture of narrow samples is grossly uneven or dependent, as physical noise is.
 
-    Arithmetic, a replay, a faint flaw and a flaw that begins late all speak against that.
+    Arithmetic, a replay, a local fault and a faint flaw all speak against that.
     """
     is_capture = info.seed is None and "floats" not in info.reading and info.item in (None, "value")
     is_narrow = (info.bits or info.word or 8) <= WIDEST_SAMPLE and len(set(head[:4096])) > 1
     counted = [finding for finding in findings if not finding.allowed]
-    is_physical = all(one.kind == "statistical" and one.detector != "repeat" for one in counted)
+    is_physical = all(one.kind == "statistical" and not _is_mishap(one.witness) for one in counted)
     is_gross = any(one.detected_at <= GROSS for one in counted)
     if is_capture and is_narrow and is_physical and is_gross and "dithered" not in info.reading:
         return (
@@ -44,6 +47,11 @@ def noise_hints(head: bytes, info: SourceInfo, findings: Sequence[Finding]) -> t
             "`rngsdp entropy` measures how much entropy they hold.",
         )
     return ()
+
+
+def _is_mishap(witness: dict[str, Any]) -> bool:
+    """Whether it saw a local fault or a replay."""
+    return witness["type"] in MISHAPS or witness["data"].get("name") in MISHAPS
 
 
 def _text_encoding(head: bytes, info: SourceInfo) -> str | None:

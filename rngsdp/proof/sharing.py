@@ -8,7 +8,6 @@ by their contents, so that streams choose the same ones wherever the stretch lie
 import hashlib
 import math
 from collections.abc import Iterator
-from operator import attrgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -113,19 +112,23 @@ class Sketcher:
     def __init__(self, alphabet: Alphabet | None, layout: Layout, false_alarm: float, size: int) -> None:
         self.windows, self.size = Windows(alphabet, layout, SPARE_BITS - math.floor(math.log2(false_alarm))), size
         self._first: list[Mark] = []
-        self._lowest: list[Mark] = []
+        self._by_key: dict[int, Mark] = {}
+        self._high = MOST_KEY
 
     def take(self, block: Block) -> None:
         self.windows.advance(block)
         self._first = self._first or self.windows.first()
-        high = self._lowest[-1].key if len(self._lowest) == self.size else MOST_KEY
-        by_key = {mark.key: mark for mark in self._lowest}
-        for mark in self.windows.marks(0, high, self.size):
-            by_key.setdefault(mark.key, mark)
-        self._lowest = sorted(by_key.values(), key=attrgetter("key"))[: self.size]
+        for mark in self.windows.marks(0, self._high, self.size):
+            self._by_key.setdefault(mark.key, mark)
+        if len(self._by_key) >= 2 * self.size:
+            self._by_key = {mark.key: mark for mark in self._lowest()}
+            self._high = max(self._by_key)
+
+    def _lowest(self) -> list[Mark]:
+        return [self._by_key[key] for key in sorted(self._by_key)[: self.size]]
 
     def sketch(self) -> Sketch:
-        return Sketch([*self._first, *self._lowest], self.windows.count, self.windows.length, self.windows.bits)
+        return Sketch([*self._first, *self._lowest()], self.windows.count, self.windows.length, self.windows.bits)
 
 
 def log_evidence(sketch: Sketch, total: int) -> float:

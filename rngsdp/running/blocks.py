@@ -68,10 +68,11 @@ class BlockReader:
         return Block(data, start, stop, self.layout, self._key, self._symbols(data[start - stop :], start))
 
     def arrived(self) -> Block:
-        """All that has been read and is in no block yet, without its symbols. It stays to be taken."""
+        """All that has been read and is in no block yet, with symbols only if they are queued. It stays to be taken."""
         stop = self._start + self._remaining()
         data = self._buffer[max(self._start - HISTORY, 0) - self._origin : stop - self._origin]
-        return Block(data, self._start, stop, self.layout, self._key)
+        symbols = self._queue.peek(stop * 8 // self.packer.width) if self._queue else None
+        return Block(data, self._start, stop, self.layout, self._key, symbols)
 
     def _symbols(self, fresh: np.typing.NDArray[np.uint8], start: int) -> Symbols | None:
         if self._queue:

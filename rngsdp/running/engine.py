@@ -186,7 +186,7 @@ class Run:
             self._play(block, workers)
             if progress:
                 progress(self.bytes_read, expected)
-            if self.evidence.failed and not self._learning():
+            if self.evidence.failed and not (self._learning() or self.explainer.awaits_length(self.evidence)):
                 return Ending.PROVEN
         self._extend_trace()
         return Ending.PROVEN if self.evidence.failed else intake.ending or Ending.STREAM_ENDED

@@ -8,12 +8,17 @@ from rngsdp.proof.block import Block, block_size
 from rngsdp.proof.evidence import Evidence
 from rngsdp.proof.health.base import HealthWitness
 from rngsdp.proof.leeway import GuessedRange
+from rngsdp.proof.symbolic.runs import RunWitness
 from rngsdp.running.blocks import BlockReader
 
 PATIENCE = 0.4
 """Seconds between looks. A source that fills its blocks sooner is never looked at."""
 TRICKLE = 1 << 16
 """A source that gives fewer bytes than this in that time is not waited for once the audit has failed."""
+MARGIN = 2 * math.log(4)
+"""Nats. A whole block may report a later, worse fault in place of this one, whose stake is smaller by less."""
+WATCHFUL = (HealthWitness, RunWitness)
+"""The witnesses that never lose what they have won."""
 
 
 class Lookout:
@@ -58,17 +63,17 @@ class Lookout:
 
     def _foresees_failure(self, arrived: Block) -> bool:
         unseen = arrived.since(max(self._looked_until, arrived.start))
-        self._looked_until, needed = arrived.stop, self.evidence.threshold + self._cost(arrived)
+        self._looked_until, needed = arrived.stop, self.evidence.threshold + MARGIN + self._cost(arrived)
         return unseen.start < unseen.stop and any(
             account.log_wealth + account.witness.foresee(unseen) >= needed
             for account in self.evidence.staked_once
-            if isinstance(account.witness, HealthWitness) and not self.evidence.is_allowed(account)
+            if isinstance(account.witness, WATCHFUL) and not self.evidence.is_allowed(account)
         )
 
     def _call(self, arrived: Block) -> None:
-        """Settle what has arrived as a last block, on which only the witnesses of local faults bet."""
+        """Settle what has arrived as a last block, on which only the watchful witnesses bet."""
         witnesses, cost = [account.witness for account in self.evidence.open(arrived)], self._cost(arrived)
-        scores = [one.score(arrived) - cost if isinstance(one, HealthWitness) else 0.0 for one in witnesses]
+        scores = [one.score(arrived) - cost if isinstance(one, WATCHFUL) else 0.0 for one in witnesses]
         self.evidence.settle(arrived, scores)
 
 

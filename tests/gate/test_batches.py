@@ -124,7 +124,10 @@ def test_a_dask_cluster_survives_a_worker_killed_midway(run, generators):
     line, gen = f"audit --seeds 0..5 {QUICK} --json - --gen", f"{generators}:dies_once"
     with LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0") as cluster:
         remote = run(line, gen, "--scheduler", cluster.scheduler_address)
+        Path("copy.bin").write_bytes(Path("good.bin").read_bytes())
+        copies = run("audit good.bin copy.bin --detector repeat --json - --scheduler", cluster.scheduler_address)
         refused = run(line, f"{generators}:names_an_option", "--scheduler", cluster.scheduler_address)
     assert "give --byte-order" in refused.err
+    assert verdicts(copies) == ["fail", "fail"] and "identical to good.bin" in copies.out
     assert int(Path("killed").read_text()) != os.getpid()
     assert (remote.code, remote.out) == (0, run(line, gen, "--threads", 1).out)

@@ -1,6 +1,7 @@
 """Local faults, live sources and restarts."""
 
 import itertools
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -134,6 +135,21 @@ def test_a_live_source_fails_without_waiting_for_its_block(monkeypatch, bits):
     assert "stuck" in finding.description and "offset 300,000 " in finding.description
 
 
+def test_live_dice_fail_without_waiting_for_their_block(monkeypatch):
+    rolls = np.append(np.random.default_rng(0).integers(1, 7, 50_000, np.uint8), np.full(60, 6, np.uint8))
+    reads = iter([rolls.tobytes(), *[None] * 100])
+    device = SimpleNamespace(read=lambda _: next(reads))
+    monkeypatch.setattr(lookout, "_timer", lambda _: iter([False, True]).__next__)
+    result = rngsdp.audit(device, range="dice", format="raw", **QUICK)
+    assert "stuck at 6" in result.findings[0].description and list(reads)
+
+
+def test_a_run_is_followed_past_the_block_that_proves_it():
+    data = samples(3 << 20)
+    data[(2 << 20) - 500 : (2 << 20) + 500] = 0
+    assert "for 1,000 samples" in rngsdp.audit(data, **QUICK).findings[0].description
+
+
 def test_looking_changes_nothing_in_a_pass(monkeypatch):
     data, settings = noise(30_000), Settings(**QUICK)
     watched = run_audit(live(data, monkeypatch), settings)
@@ -165,4 +181,5 @@ def test_boots_are_compared(word, bits, how, says):
 def test_only_what_may_be_raw_noise_is_pointed_to_entropy():
     biased = samples(100_000) | samples(100_000, seed=1)
     assert "rngsdp entropy" in rngsdp.audit(biased, bits=1, **QUICK).hints[0]
+    assert not rngsdp.audit(np.append(samples(100_000), biased[:500]), **QUICK).hints
     assert not rngsdp.audit(biased.view(np.uint64), **QUICK).hints

@@ -1,5 +1,6 @@
 """Bets that a symbol goes on repeating."""
 
+import copy
 import math
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from rngsdp.expectations.symbols import Alphabet, Symbols
 from rngsdp.jit import kernel
+from rngsdp.proof.block import Block
 from rngsdp.proof.evidence import instalment
 from rngsdp.proof.symbolic.base import RUINED, SymbolWitness
 
@@ -48,6 +50,10 @@ class RunWitness(SymbolWitness):
         self._surprises = -np.log(alphabet.likeliest)
         self._last = self._length = self._line = 0
         self._best: tuple[float, StuckRun | None] = (RUINED, None)
+
+    def foresee(self, block: Block) -> float:
+        """What `score` would return."""
+        return copy.copy(self).score(block)
 
     def take(self, symbols: Symbols) -> tuple[float, StuckRun | None]:
         values = symbols.values
