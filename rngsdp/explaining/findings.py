@@ -148,17 +148,16 @@ class Explainer:
     def _with_local(self, flaws: list[list[Account]], local: list[Account]) -> list[list[Account]]:
         """A local fault leads if it explains most of what anyone has won. Otherwise it is a symptom, and is left out.
 
-        A run or replay of symbols is kept in front, since it knows the exact sample and its line or boot.
+        A witness on symbols is kept in front if it knows more: the exact sample, its line or its boot.
         """
         others = [account for flaw in flaws for account in flaw]
         most = max(account.log_peak for account in [*local, *others])
         best = _first_of_best(local)
         if not flaws:
             return [[best, *local]]
-        explanation, is_exact = (
-            self.explain(best),
-            isinstance(flaws[0][0].witness, (RunWitness, ReplayWitness, *ON_BOOTS)),
-        )
+        explanation, leader = self.explain(best), flaws[0][0].witness
+        knows_line = isinstance(leader, ReplayWitness) and self.ruler.sample_bytes is None
+        is_exact = knows_line or isinstance(leader, (RunWitness, *ON_BOOTS))
         assert isinstance(explanation, HealthExplanation)
         enough = ABOUT_AS_GOOD if explanation.witness.fault.lag else ABOUT_AS_GOOD / 2  # windows fit a burst loosely
         if explanation.is_local and best.log_peak >= enough * most and not is_exact:

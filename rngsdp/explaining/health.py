@@ -88,4 +88,7 @@ class HealthExplanation(Explanation[HealthWitness]):
             return f"The source is stuck at {value % 2**bits} for {span}."
         if bits >= 8 and word % fault.lag == 0:
             return f"The source is stuck at {value:,} ({value:#x}) for {span}{': a dropout' * (value == 0)}."
+        if self.layout.word is None and bits == 8 and fault.lag in (2, 4, 8):
+            pattern = fault.value.to_bytes(fault.lag, "little").hex(" ")
+            return f"The source is stuck at one {8 * fault.lag}-bit word (bytes {pattern}) for {span}."
         return f"The source is stuck in a cycle of {fault.lag * 8 / bits:g} samples for {span}."

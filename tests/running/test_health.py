@@ -81,6 +81,13 @@ def test_a_repeated_buffer_is_placed(start, length):
     assert f"repeated: {length:,} samples, from offset {start:,} " in description
 
 
+def test_raw_bytes_are_seen_to_stick_at_a_word():
+    data = samples(30_000, 32)
+    data[20_000:20_006] = 0xDEADBEEF
+    description = rngsdp.audit(data.tobytes(), **QUICK).findings[0].description
+    assert "32-bit word (bytes ef be ad de) for 24 samples, from offset 80,000 " in description
+
+
 def test_bursts_are_placed():
     biased, crowded = samples(300_000), samples(300_000)
     biased[204_800:204_928] |= samples(128, seed=1)
