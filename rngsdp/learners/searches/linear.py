@@ -207,7 +207,7 @@ def searches(layout: Layout) -> Iterator[Search]:
     for view, odds in views_with_odds(layout, swaps=False, offsets=False):
         bits = single_bits(view.filler(layout), view.bits)
         yield LaneRecurrences(view, odds)
-        yield LaneRecurrences(view, odds / 8, every=64)  # The lowest bit of a sum or a product has no carry.
+        yield LaneRecurrences(view, odds**2 / 8, every=64)  # The lowest bit of a sum or a product has no carry.
         if view.width > 1:
             yield LaneRecurrences(view, odds, every=8)
         yield WindowDependencies(view, odds, [bits])
