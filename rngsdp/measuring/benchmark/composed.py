@@ -77,15 +77,15 @@ def composed_sections(count: int, size: int, peer: str | None, step: Step) -> It
 
     caught = spread([(catchers, index, size) for index in range(count)], step("practice"))
     hard = [names for names in caught if len(names) <= FEW]
-    rows = []
+    earnings = []
     for name, plan in LADDERS.items():
         credits = [1 / len(names) for names in hard if name in names]
         counts = sum(name in names for names in caught), len(credits), credits.count(1)
-        rows.append((name, f"{plan.share:.1%}", *map(str, counts), f"{sum(credits) / (100 * plan.share):.2f}"))
+        earnings.append((name, f"{plan.share:.1%}", *map(str, counts), f"{sum(credits) / (100 * plan.share):.2f}"))
     note = (
         f"Each ladder alone, on {count} other generators. A catch is hard if at most {FEW} ladders make it. The last"
         " column splits each hard catch between those, for each 1% of the work. No hardware faults are composed, so the"
         " ladders for them earn little here."
     )
     header = ("ladder", "work", "catches", "hard", "by no other", "for each 1%")
-    yield Section("What each ladder earns", note, header, rows)
+    yield Section("What each ladder earns", note, header, earnings)

@@ -20,7 +20,7 @@ class BenchmarkPlan(NamedTuple):
     """Generators in each composed set. Each gets a 32nd of `size`."""
 
 
-FULL = BenchmarkPlan(1 << 30, 3, (4000, 100_000), 240)
+FULL = BenchmarkPlan(1 << 30, 3, (4000, 100_000), 120)
 QUICK = BenchmarkPlan(1 << 25, 1, (4000,), 6)
 
 

@@ -21,7 +21,7 @@ class CalibrationPlan(NamedTuple):
     value_runs: int = 0
 
 
-FULL = CalibrationPlan(606, 10_000, (1 << 20, 16 << 20, 256 << 20), 10, 6, 32 << 20, 200)
+FULL = CalibrationPlan(404, 10_000, (1 << 20, 16 << 20, 256 << 20), 10, 6, 32 << 20, 200)
 QUICK = CalibrationPlan(44, 1000, (1 << 20,), 10, 1, 1 << 18, 8)
 
 

@@ -4,7 +4,6 @@ import math
 
 import numpy as np
 from numpy.polynomial.hermite_e import hermevander
-from scipy.special import ndtri
 
 from rngsdp.expectations.symbols import Alphabet, Symbols
 from rngsdp.proof.symbolic.classes import Stretches, quantile_starts, tail_starts
@@ -24,6 +23,8 @@ class ShapeWitness(CountingWitness):
     """
 
     def __init__(self, alphabet: Alphabet, name: str) -> None:
+        from scipy.special import ndtri  # a tenth of a second that plain words should not pay
+
         super().__init__(alphabet, name, thorough=alphabet.masses is not None)
         self.classes = Stretches(alphabet, quantile_starts(alphabet, 100) + tail_starts(alphabet))
         masses = self.classes.masses
