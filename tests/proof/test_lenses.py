@@ -1,11 +1,8 @@
 import json
-from collections import Counter
-from dataclasses import replace
+import random
 
 import numpy as np
 import pytest
-from hypothesis import given, reject, settings
-from hypothesis import strategies as st
 from planted import block_of, noise
 from scipy import stats
 
@@ -19,37 +16,33 @@ from rngsdp.proof.lenses.views import View
 from rngsdp.proof.witnesses.images import image_p_values
 from rngsdp.proof.witnesses.saved import load_witness, save_witness
 
-byte, lag = st.integers(0, 255), st.integers(0, 2)
-mixes = st.one_of(
-    st.builds(Xor, st.lists(st.tuples(lag, st.integers(0, 7), byte), max_size=3).map(lambda t: ((0, 0, 255), *t))),
-    st.builds(Sum, st.lists(st.tuples(lag, st.integers(-255, 255)), min_size=1, max_size=3).map(tuple), lag),
-)
-readouts = st.one_of(
-    st.builds(Parity, byte),
-    st.builds(Weight, byte),
-    st.builds(Residue, st.sampled_from([3, 7, 255])),
-    st.builds(Field, st.integers(0, 7), st.integers(1, 4)),
-    st.builds(Range, st.integers(0, 5), st.just(3), st.integers(0, 7), st.integers(1, 7)),
-)
+MIXES = {
+    "xor": lambda draw: Xor(((0, 0, 255), *((draw(3), draw(8), draw(256)) for _ in range(draw(4))))),
+    "sum": lambda draw: Sum(tuple((draw(3), draw(511) - 255) for _ in range(1 + draw(3))), draw(3)),
+}
+READOUTS = {
+    "parity": lambda draw: Parity(draw(256)),
+    "weight": lambda draw: Weight(draw(256)),
+    "residue": lambda draw: Residue([3, 7, 255][draw(3)]),
+    "field": lambda draw: Field(draw(8), 1 + draw(4)),
+    "range": lambda draw: Range(draw(6), 3, draw(8), 1 + draw(7)),
+}
 
 
-def test_whatever_the_past_a_lens_that_can_be_built_has_exactly_its_null():
-    checked = Counter()
-
-    @settings(derandomize=True, max_examples=300, deadline=None, database=None)
-    @given(mixes, readouts, st.tuples(byte, byte))
-    def check(mix, readout, past):
+@pytest.mark.parametrize("mix", MIXES)
+@pytest.mark.parametrize("readout", READOUTS)
+def test_whatever_the_past_a_lens_that_can_be_built_has_exactly_its_null(mix, readout):
+    draw, checked = random.Random(0).randrange, 0
+    for _ in range(600):
         try:
-            lens = Lens(View(1), mix, readout)
+            lens = Lens(View(1), MIXES[mix](draw), READOUTS[readout](draw), period=3, phase=2)
         except ValueError:
-            reject()
-        data = np.uint8([[*past, newest] for newest in range(256)])
-        counts = replace(lens, period=3, phase=2).counts(block_of(data.ravel()))
+            continue
+        past = draw(256), draw(256)
+        counts = lens.counts(block_of(np.uint8([[*past, newest] for newest in range(256)]).ravel()))
         assert np.array_equal(counts[0], 256 * lens.null)
-        checked[type(mix), type(readout)] += 1
-
-    check()
-    assert len(checked) == 2 * 5 and checked.total() >= 300
+        checked += 1
+    assert checked >= 30
 
 
 @pytest.mark.parametrize(
