@@ -20,6 +20,7 @@ from rngsdp.learners.searches import (
     long_lags,
     matches,
     periodic_bits,
+    rank,
     repeats,
     residues,
     weights,
@@ -119,7 +120,7 @@ def test_elimination_finds_the_lightest_dependency():
     rows = WORDS[:60].reshape(20, 3).copy()
     rows[10], rows[15] = np.bitwise_xor.reduce(rows[:6]), rows[7] ^ rows[12]
     matrix = np.hstack([rows, np.uint64(1) << np.arange(20, dtype=np.uint64)[:, None]])
-    assert linear._eliminate(matrix, 3, 5) == 15
+    assert rank._eliminate(matrix, 3, 5) == 15
     assert matrix[15].tolist() == [0, 0, 0, 1 << 15 | 1 << 12 | 1 << 7]
 
 
@@ -132,7 +133,7 @@ def test_rank(dependent):
     for vector in (int.from_bytes(row.tobytes()) for row in rows):
         vector = functools.reduce(lambda left, known: min(left, left ^ known), basis, vector)
         basis += [vector] * bool(vector)
-    assert linear._rank(rows.copy()) == len(basis) == 150 - dependent
+    assert rank._rank(rows.copy()) == len(basis) == 150 - dependent
 
 
 @pytest.mark.parametrize("terms", [1, 2, 3, 4])

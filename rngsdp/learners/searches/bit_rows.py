@@ -89,3 +89,8 @@ def single_bits(first: int, stop: int) -> list[int]:
 
 def adjacent_pairs(first: int, stop: int) -> list[int]:
     return [3 << bit for bit in range(first, stop - 1)]
+
+
+def packed_bits(packed: NDArray[np.uint64]) -> list[int]:
+    """The places of the ones in a row."""
+    return np.flatnonzero(np.unpackbits(packed.view(np.uint8), bitorder="little")).tolist()
