@@ -3,7 +3,7 @@
 import math
 
 from rngsdp.estimating.result import BOUNDS, ESTIMATORS, EntropyResult
-from rngsdp.reporting.wording import printable
+from rngsdp.reporting.wording import printable, source_facts
 
 ESTIMATE_HEADINGS = ("SP 800-90B estimator", "on symbols", "on the bit string")
 BOUND_HEADINGS = ("proven from", "at most")
@@ -27,10 +27,9 @@ def headline(result: EntropyResult) -> str:
 
 
 def facts(result: EntropyResult) -> list[tuple[str, str]]:
-    source, took = result.source, f", assessed in {result.seconds:.1f} s" if result.seconds >= 0.05 else ""
+    took = f", assessed in {result.seconds:.1f} s" if result.seconds >= 0.05 else ""
     lines = [
-        ("source", source.name + ("" if source.seed is None else f", seed {source.seed}")),
-        ("read as", source.reading),
+        *source_facts(result.source),
         ("samples", f"{result.samples:,} of {result.bits} bit{'s' * (result.bits > 1)}{took}"),
         ("bound", f"is too low with probability at most {result.false_alarm:.3g}"),
         ("sha256", result.sha256),

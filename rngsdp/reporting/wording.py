@@ -38,6 +38,13 @@ def _summary(result: AuditResult) -> str:
     return f"no flaw found in {size}" + (f", apart from {allowed} allowed" if allowed else "")
 
 
+def source_facts(source: SourceInfo) -> list[tuple[str, str]]:
+    return [
+        ("source", source.name + ("" if source.seed is None else f", seed {source.seed}")),
+        ("read as", source.reading),
+    ]
+
+
 def facts(outcome: Outcome) -> list[tuple[str, str]]:
     """What was read and how, and how strong the evidence is, as labelled lines."""
     bound = f"with probability at most {outcome.false_alarm:.3g}"
@@ -45,8 +52,7 @@ def facts(outcome: Outcome) -> list[tuple[str, str]]:
         return [*_batch_sources(outcome), *_effort(outcome), ("bound", f"a batch of random streams fails {bound}")]
     source, took = outcome.source, f" in {outcome.seconds:.1f} s" if outcome.seconds >= 0.05 else ""
     lines = [
-        ("source", source.name + ("" if source.seed is None else f", seed {source.seed}")),
-        ("read as", source.reading),
+        *source_facts(source),
         ("examined", f"{amount(outcome.bytes_read, source)}{took}; {outcome.reason}"),
         *_effort(outcome),
         ("evidence", f"p = {format_p(outcome.log10_p)}; a random stream fails {bound}"),
